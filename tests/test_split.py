@@ -57,3 +57,16 @@ def test_bad_splits(churn):
         churn.split(test=30)
     with pytest.raises(sc.SqlclassError, match="'region' is not unique"):
         churn.with_roles(key="region").split()
+
+
+def test_columns_of_different_collations_can_be_dealt(db, connection):
+    connection.execute(
+        "create table t (a varchar collate nocase, b varchar collate noaccent, y varchar);"
+        "insert into t select ['a', 'B'][i % 2 + 1], ['é', 'f', 'g'][i % 3 + 1], "
+        "['no', 'yes'][i % 2 + 1] from range(60) as r(i)"
+    )
+    for data in (db.table("t", target="y"), db.query("from t", target="y")):
+        train, test = data.split(test=0.3)
+        assert (train.count(), test.count()) == (42, 18)
+        assert sorted(rows_of(train) + rows_of(test)) == rows_of(data)
+        assert sc.cross_validate(sc.CART(prune=None), data, 3).accuracy == 1
