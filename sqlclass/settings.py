@@ -1,10 +1,11 @@
 """Checks on the settings that users pass."""
 
 import math
-from collections.abc import Collection
-from dataclasses import MISSING, dataclass, fields
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import MISSING, dataclass, fields, replace
 from numbers import Integral, Real
-from typing import Self
+from typing import Any, Self
 
 from sqlclass.errors import SqlclassError, listing, not_found
 
@@ -20,6 +21,28 @@ class Settings:
                 raise not_found(f"{cls.__name__} setting", name, known)
         return super().__new__(cls)
 
+    def with_settings(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with other settings. A dot reaches into one, as in "prune.cp".
+
+        What wraps a `learner` passes on to it the names that it does not have itself.
+        """
+        known = [field.name for field in fields(self)]
+        own: dict[str, Any] = {}
+        inner: dict[str, dict[str, Any]] = defaultdict(dict)
+        for name, value in changes.items():
+            part, _, rest = name.partition(".")
+            if part not in known and "learner" in known:
+                part, rest = "learner", name
+            if part not in known:
+                raise not_found(f"{type(self).__name__} setting", part, known)
+            if rest:
+                inner[part][rest] = value
+            else:
+                own[part] = value
+        for part, settings in inner.items():
+            own[part] = changed_part(part, own.get(part, getattr(self, part)), settings)
+        return replace(self, **own)
+
     def __repr__(self) -> str:
         changed = [
             f"{field.name}={getattr(self, field.name)!r}"
@@ -27,6 +50,12 @@ class Settings:
             if field.default is MISSING or getattr(self, field.name) != field.default
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
+
+
+def changed_part(name: str, part: object, changes: Mapping[str, Any]) -> Settings:
+    if not isinstance(part, Settings):
+        raise SqlclassError(f"{name} is {part!r}, which has no setting {listing(changes)}.")
+    return part.with_settings(changes)
 
 
 def check_whole(name: str, value: object, least: int, most: float = math.inf) -> None:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 from sqlclass.data.dataset import Dataset, as_dataset
-from sqlclass.errors import SqlclassError
+from sqlclass.errors import SqlclassError, listing
 from sqlclass.model import Learner, Model
 from sqlclass.prepare.applying import apply_stage, with_rows_prepared
 from sqlclass.prepare.model import PreparedModel, needed_for, prepared_model
 from sqlclass.prepare.step import Step, bare_feature
+from sqlclass.settings import changed_part
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -45,6 +49,41 @@ class Pipeline(Learner[PreparedModel]):
     @property
     def task(self) -> str:
         return str(getattr(self.learner, "task", "classification"))
+
+    def with_settings(self, changes: Mapping[str, Any]) -> Self:
+        """A step goes by its kind or its number from 1, as in "Fill.method" or "2.method"."""
+        steps, others = list(self.steps), {}
+        of_step: dict[int, dict[str, Any]] = defaultdict(dict)
+        for name, value in changes.items():
+            part, _, rest = name.partition(".")
+            if (place := self._place_of(part)) is None:
+                self._refuse_setting_of_step(name, changes.get("learner", self.learner))
+                others[name] = value
+            elif rest:
+                of_step[place][rest] = value
+            else:
+                steps[place] = value
+        for place, settings in of_step.items():
+            steps[place] = changed_part(f"Step {place + 1}", steps[place], settings)
+        return Learner.with_settings(replace(self, steps=tuple(steps)), others)
+
+    def _place_of(self, name: str) -> int | None:
+        places = [
+            place
+            for place, step in enumerate(self.steps)
+            if name.lower() in (str(place + 1), type(step).__name__.lower())
+        ]
+        if len(places) > 1:
+            numbers = listing(str(place + 1) for place in places)
+            raise SqlclassError(f"Several steps are a {name}. Name one by its number: {numbers}.")
+        return places[0] if places else None
+
+    def _refuse_setting_of_step(self, name: str, learner: object) -> None:
+        for step in self.steps:
+            if name in (field.name for field in fields(step)) and not hasattr(learner, name):
+                raise SqlclassError(
+                    f"{name!r} is a step's setting. Write '{type(step).__name__}.{name}'."
+                )
 
     def fit(self, data: Dataset) -> PreparedModel:
         prepared, stages = as_dataset(data), []

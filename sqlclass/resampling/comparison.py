@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -90,7 +90,9 @@ class GridSearch(Displayed):
 
     def sections(self) -> list[str | Table]:
         caution = "It was chosen on these folds, so judge it on other rows."
-        return [Table.of("", self.table.drop(columns="model")), f"Best: {self.learner}. {caution}"]
+        tried = {name: self.table[name].map(str) for name in self.settings}
+        table = Table.of("", self.table.drop(columns="model").assign(**tried))
+        return [table, f"Best: {self.learner}. {caution}"]
 
     def __repr__(self) -> str:
         return f"<GridSearch of {len(self.table):,} settings; best {self.learner}>"
@@ -106,11 +108,14 @@ def grid_search(
     positive: object = None,
     **dealing: Unpack[FoldArguments],
 ) -> GridSearch:
-    """Try every combination of the values in `grid`. Of equally good ones, the first wins."""
+    """Try every combination of the values in `grid`. Of equally good ones, the first wins.
+
+    A dot reaches into a setting or a pipeline's step, as in "prune.cp" or "Fill.method".
+    """
     import pandas as pd
 
     combinations = _combinations(learner, grid)
-    learners = [replace(learner, **settings) for settings in combinations]
+    learners = [learner.with_settings(settings) for settings in combinations]
     table = compare(learners, data, folds, measure=measure, positive=positive, **dealing)
     best = table["best"].tolist().index(True)
     table = pd.concat([pd.DataFrame(combinations, dtype=object), table], axis="columns")
@@ -128,6 +133,8 @@ def _combinations(
             'grid_search(sc.CART(), {"max_depth": [2, 4]}, data).'
         )
     for name, values in grid.items():
+        if not isinstance(name, str):
+            raise SqlclassError(f"The grid's keys must be names of settings, not {name!r}.")
         if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
             raise SqlclassError(f"The grid must give {name} a list of values, not {values!r}.")
     if (count := math.prod(map(len, grid.values()))) > MOST_SETTINGS:

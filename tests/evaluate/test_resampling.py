@@ -181,6 +181,35 @@ def test_grid_search_takes_the_first_of_the_best(db):
     assert "max_depth=2" in str(found)
 
 
+def test_grid_search_reaches_into_a_pipeline_and_a_pruner(db):
+    data = db.read(pd.DataFrame({"x": [1, 2, 3] * 10, "y": list("aba") * 10}), target="y")
+    pipeline = sc.Pipeline(sc.Fill(), sc.Discretise("equal_frequency"), sc.CART())
+    grid = {"Discretise.bins": [2, 3], "max_depth": [None], "prune.cp": [1, 0]}
+    found = sc.grid_search(pipeline, grid, data, 2)
+    assert list(found.table.accuracy) == pytest.approx([2 / 3, 2 / 3, 2 / 3, 1])
+    best = sc.CART(prune=sc.CostComplexity(0))
+    assert found.learner == sc.Pipeline(sc.Fill(), sc.Discretise(bins=3), best)
+    assert str(found).splitlines()[1].split()[:3] == ["2", "None", "1"]
+
+
+def test_settings_are_named_by_their_path():
+    pipeline = sc.Pipeline(sc.Clip(), sc.Clip(), sc.Fill(), sc.SelectFeatures(STUMP))
+    changes = {"2.limit": 0.1, "fill": sc.Scale(), "seed": 1, "learner.learner": sc.ID3()}
+    selector = sc.SelectFeatures(sc.ID3(min_leaf=3), seed=1)
+    expected = sc.Pipeline(sc.Clip(), sc.Clip(limit=0.1), sc.Scale(), selector)
+    assert pipeline.with_settings({"min_leaf": 3} | changes) == expected
+    mistakes = {
+        "Clip.limit": "by its number: '1', '2'",
+        "value": "Write 'Fill.value'",
+        "Fill.methd": "Did you mean 'method'",
+        "maxdepth": "Did you mean 'max_depth'",
+        "prune.cp": "prune is None, which has no setting 'cp'",
+    }
+    for name, words in mistakes.items():
+        with pytest.raises(sc.SqlclassError, match=words):
+            pipeline.with_settings({name: 1})
+
+
 def test_mistakes_are_named_and_leave_no_table(db, connection):
     data = db.read(numbered(), target="y")
     mistakes = {
