@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves the earlier one whole."""
+"""Paths that users give, and writing a file so that a failure leaves the earlier one whole."""
 
 import os
 import stat
@@ -10,6 +10,13 @@ from pathlib import Path
 from sqlclass.errors import SqlclassError
 
 FilePath = str | os.PathLike[str]
+
+
+def as_path(path: FilePath) -> Path:
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise SqlclassError(f"Expected the path of a file, as text or a Path, not {path!r}.")
+    return Path(text).expanduser()
 
 
 @contextmanager
@@ -38,7 +45,7 @@ def replacing(path: FilePath) -> Iterator[Path]:
 
 
 def check_writable(path: FilePath) -> Path:
-    target = Path(path).expanduser().resolve()
+    target = as_path(path).resolve()
     if not target.parent.is_dir():
         raise SqlclassError(f"Cannot write {path}: the folder {target.parent} does not exist.")
     if target.exists() and not target.is_file():
@@ -47,5 +54,5 @@ def check_writable(path: FilePath) -> Path:
 
 
 def refuse_existing(path: FilePath, replace: bool) -> None:
-    if not replace and Path(path).expanduser().exists():
+    if not replace and as_path(path).exists():
         raise SqlclassError(f"{path} already exists. Pass replace=True to overwrite it.")

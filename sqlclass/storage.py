@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from sqlclass.errors import SqlclassError
-from sqlclass.files import FilePath, replacing
+from sqlclass.files import FilePath, as_path, replacing
 
 FORMAT = "sqlclass-model"
 VERSION = 1
@@ -79,7 +78,7 @@ def read_model(path: FilePath, class_of_kind: Callable[[str], type[Stored]]) -> 
         return Embedded(msgspec.convert(inner.model, class_of_kind(inner.kind), dec_hook=embed))
 
     try:
-        file = Path(path).expanduser()
+        file = as_path(path)
         _check_size(path, file.stat().st_size, "Check that it is the right file.")
         content = file.read_bytes()
     except OSError as error:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from sqlclass.charts.style import FAINT, INK, LINE, MOST_IN_LEGEND, MUTED, shortened
 from sqlclass.errors import SqlclassError
-from sqlclass.files import FilePath, replacing
+from sqlclass.files import FilePath, as_path, replacing
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -95,7 +95,7 @@ class Picture(ABC):
 
     def save(self, path: FilePath) -> None:
         """Write the picture in the format that the file's name ends in."""
-        ending = Path(path).suffix.lower().removeprefix(".")
+        ending = as_path(path).suffix.lower().removeprefix(".")
         if ending not in self.formats:
             endings = ", ".join(f".{one}" for one in self.formats)
             raise SqlclassError(f"Cannot tell the format of {path}. End its name in: {endings}.")

@@ -58,8 +58,16 @@ def read_costs(target: Feature, costs: Costs) -> tuple[tuple[float, ...], ...]:
         if not hasattr(row, "__len__"):
             row = [0 if predicted == actual else row for predicted in classes]
         for predicted, cost in _by_place(target, "A row of costs", row).items():
-            check_number("Each of costs", cost, 0)
+            check_number("Each of costs", cost, -math.inf)
             matrix[actual][predicted] = float(cost)
+        # Pruning weighs a risk as a share of the root's, which needs both to be at least 0.
+        if (lowest := min(matrix[actual])) < 0:
+            raise SqlclassError(
+                f"costs must be at least 0, not {lowest:g}. If that is a gain, add {-lowest:g} to "
+                f"every cost where the actual class is {target.type.python(target.values[actual])!r}"
+                " (an error that is not listed costs 1), which changes no decision. To choose a "
+                "cut-off by profit, give revenue and contact_cost instead."
+            )
     return tuple(map(tuple, matrix))
 
 

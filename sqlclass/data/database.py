@@ -11,6 +11,7 @@ from typing import Self, Unpack
 
 import duckdb
 
+from sqlclass.data.connected import Connected
 from sqlclass.data.dataset import Dataset, users_sql
 from sqlclass.data.options import FileArguments, FileOptions
 from sqlclass.data.reading import read_source
@@ -58,8 +59,10 @@ def connect(
     )
 
 
-class Database:
+class Database(Connected):
     """A connection. `connect` makes one."""
+
+    instead_of_pickling = "Pass on its path, and connect there with read_only=True."
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack, overload
 
 from sqlclass import expressions as ex
+from sqlclass.data.connected import Connected
 from sqlclass.data.roles import RoleArguments, Roles
 from sqlclass.data.sampling import deal, part_by_time
 from sqlclass.data.source import Source
@@ -19,8 +20,10 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset:
+class Dataset(Connected):
     """Rows in the database. Make one with `Database.table`, `query` or `read`."""
+
+    instead_of_pickling = "Connect and name the rows again there, or pass on its df()."
 
     source: Source
     roles: Roles

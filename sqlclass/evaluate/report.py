@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from sqlclass import expressions as ex
 from sqlclass.data.class_settings import Costs, read_costs
+from sqlclass.data.connected import Connected
 from sqlclass.errors import SqlclassError
 from sqlclass.evaluate.cases import Cases, score_name
 from sqlclass.evaluate.confusion import RATES, Confusion, mean_of_defined
@@ -51,7 +52,7 @@ MEASURES = {
 }
 
 
-class Report(Plotted):
+class Report(Plotted, Connected):
     """Each measure is counted when it is first asked for, from rows that were scored once.
 
     Sensitivity, precision, AUC, lift and their like are for the `positive` class against the
@@ -59,6 +60,7 @@ class Report(Plotted):
     """
 
     measure_names = tuple(MEASURES)
+    instead_of_pickling = "Keep its to_dict(), or tables such as lift(). Models can be pickled."
 
     def __init__(
         self,

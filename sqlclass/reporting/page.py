@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 
-from sqlclass.files import FilePath, replacing
+from sqlclass.charts.picture import Picture
+from sqlclass.errors import SqlclassError
+from sqlclass.files import FilePath, as_path, replacing
 from sqlclass.reporting.markup import tag
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -43,6 +45,8 @@ class Page:
 
     def save(self, path: FilePath) -> None:
         """An earlier file is replaced only by a complete new one."""
+        if as_path(path).suffix.lower().removeprefix(".") in Picture.formats:
+            raise SqlclassError(f"A report is HTML, so {path} would not open. End it in .html.")
         with replacing(path) as draft:
             draft.write_text(self.html, encoding="utf-8")
 

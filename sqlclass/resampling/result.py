@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from sqlclass.data.connected import Connected
 from sqlclass.errors import SqlclassError
 from sqlclass.evaluate.cases import Cases, compacted, discard
 from sqlclass.evaluate.confusion import mean_of_defined
@@ -26,12 +27,14 @@ _OF_RANKS = ("auc", "gini", "ks", "average_precision")
 LOWER_IS_BETTER = ("error_rate", "log_loss", "brier", "rmse", "mae")
 
 
-class Resampled(Displayed):
+class Resampled(Displayed, Connected):
     """It has the measures and tables of `report`, which pools the held-out rows of all folds.
 
     AUC, Gini, KS and average precision are instead the mean over the folds where they are
     defined: scores from different models are not on one scale, and pooling them drags these down.
     """
+
+    instead_of_pickling = Report.instead_of_pickling
 
     report: Report | RegressionReport
 

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from sqlclass import expressions as ex
 from sqlclass.errors import SqlclassError, listing
-from sqlclass.files import FilePath
+from sqlclass.files import FilePath, as_path
 
 _ENDINGS = {
     "csv": (".csv", ".tsv", ".tab", ".psv", ".txt"),
@@ -29,14 +29,14 @@ def is_gzip(path: Path) -> bool:
 
 def names_files(given: FilePath) -> bool:
     """Whether a path is meant as data files rather than as a database."""
-    path = Path(given).expanduser()
+    path = as_path(given)
     is_glob = not path.exists() and glob.escape(str(path)) != str(path)
     return file_format(path) is not None or path.is_dir() or is_glob
 
 
 def find_files(given: FilePath) -> tuple[str, list[Path]]:
     """The format, and the files in the order of their names."""
-    shown, path = os.fspath(given), Path(given).expanduser().absolute()
+    shown, path = os.fspath(given), as_path(given).absolute()
     if "://" in shown:
         raise SqlclassError(f"Only local files are read. Download {shown} first.")
     found = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))
