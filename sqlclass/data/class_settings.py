@@ -62,11 +62,12 @@ def read_costs(target: Feature, costs: Costs) -> tuple[tuple[float, ...], ...]:
             matrix[actual][predicted] = float(cost)
         # Pruning weighs a risk as a share of the root's, which needs both to be at least 0.
         if (lowest := min(matrix[actual])) < 0:
+            label = target.type.python(target.values[actual])
             raise SqlclassError(
                 f"costs must be at least 0, not {lowest:g}. If that is a gain, add {-lowest:g} to "
-                f"every cost where the actual class is {target.type.python(target.values[actual])!r}"
-                " (an error that is not listed costs 1), which changes no decision. To choose a "
-                "cut-off by profit, give revenue and contact_cost instead."
+                f"every cost where the actual class is {label!r} (an error that is not listed "
+                "costs 1), which changes no decision. To choose a cut-off by profit, give revenue "
+                "and contact_cost instead."
             )
     return tuple(map(tuple, matrix))
 

@@ -17,6 +17,7 @@ from sqlclass.prepare.formula import Term
 from sqlclass.scoring.inputs import Input, Inputs
 from sqlclass.scoring.softmax import constant
 from sqlclass.types import DOUBLE, ColumnType, Family, Plain
+from sqlclass.wording import abridged, short_forms
 
 _MOST_SHOWN = 8
 _SMALL_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT", "UINTEGER")
@@ -100,7 +101,7 @@ class Filled(_OfOneColumn, frozen=True, tag="fill"):
         return ex.coalesce([_if_known(read, known), _literal(self._type, self.value)])
 
     def words(self) -> str:
-        return f"{self._type.show(self.value)} if missing"
+        return f"{short_forms(self._type, [self.value])[self.value]} if missing"
 
 
 class Clipped(_OfOneColumn, frozen=True, tag="clip"):
@@ -293,5 +294,4 @@ def _literal(column_type: ColumnType, value: Plain) -> ex.Expr:
 
 
 def _abridged(parts: list[str], separator: str) -> str:
-    more = [f"... {len(parts) - _MOST_SHOWN:,} more"] if len(parts) > _MOST_SHOWN else []
-    return separator.join(parts[:_MOST_SHOWN] + more)
+    return separator.join(abridged(parts, _MOST_SHOWN))

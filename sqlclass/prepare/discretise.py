@@ -15,9 +15,11 @@ from sqlclass.prepare.quantiles import distributions
 from sqlclass.prepare.step import ColumnStep, as_tuple, bare_feature, is_category
 from sqlclass.settings import check_choice, check_whole
 from sqlclass.types import DOUBLE, ColumnType, Family
+from sqlclass.wording import is_long
 
 MOST_BINS = 256
 
+_FEWEST_DIGITS = 4
 _DEFAULT_BINS = {"equal_frequency": 10, "equal_width": 10, "best_boundary": 2, "mdl": 0}
 
 
@@ -78,9 +80,18 @@ class Discretise(ColumnStep):
         shares = [part / bins for part in range(1, bins)]
         spreads = distributions(found, found.columns, shares)
         return [
-            [one.type.midpoint(*map(one.type.from_double, gap)) for gap in spread.gaps(shares)]
+            [_cut_between(one.type, *map(one.type.from_double, gap)) for gap in spread.gaps(shares)]
             for one, spread in zip(found.features, spreads, strict=True)
         ]
+
+
+def _cut_between(column_type: ColumnType, low: float, high: float) -> float:
+    """The middle. If that is too long for a bin's name, a shorter number between the two."""
+    middle = column_type.midpoint(low, high)
+    if column_type.family is not Family.FLOAT or not is_long(middle):
+        return middle
+    rounded = (float(f"{middle:.{digits}g}") for digits in range(_FEWEST_DIGITS, 16))
+    return next((cut for cut in rounded if low < cut < high), middle)
 
 
 def _equal_width(column: Profile, bins: int) -> list[float]:

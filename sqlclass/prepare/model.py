@@ -21,7 +21,7 @@ from sqlclass.prepare.changes import CleanInput, Stage
 from sqlclass.scoring.inputs import Input, Inputs
 from sqlclass.scoring.scorer import STEP_PREFIX, Scorer, Scoring, Wanted, step
 from sqlclass.storage import Embedded
-from sqlclass.trees.conditions import readable
+from sqlclass.wording import readable
 
 if TYPE_CHECKING:
     import pandas as pd

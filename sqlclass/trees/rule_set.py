@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,12 +14,13 @@ from sqlclass.errors import SqlclassError
 from sqlclass.model import Model
 from sqlclass.scoring.inputs import Inputs
 from sqlclass.scoring.scorer import Scoring, Wanted
-from sqlclass.trees.conditions import Condition, all_words, readable
+from sqlclass.trees.conditions import Condition, CutWords, all_words
 from sqlclass.trees.outcome import Classes, Stakes
 from sqlclass.trees.summaries import rule_row
 from sqlclass.trees.tree import Node
 from sqlclass.trees.validity import check_outcome, has_sums
 from sqlclass.trees.words import summary_words
+from sqlclass.wording import readable, short_forms
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,16 +37,20 @@ class Clause:
     takes_known: bool = True
     takes_missing: bool = False
 
-    def condition(self, features: Sequence[Feature]) -> Condition:
-        categories = frozenset(self.categories)
+    @property
+    def cuts(self) -> list[float]:
+        return [cut for cut in (self.above, self.at_most) if cut is not None]
+
+    def condition(self, features: Sequence[Feature], cut_words: CutWords) -> Condition:
         return Condition(
             features[self.feature],
             self.above,
             self.at_most,
-            categories,
+            frozenset(self.categories),
             self.takes_known,
             self.takes_missing,
-            True,
+            saw_missing=True,
+            cut_words=cut_words,
         )
 
     def test(self, features: Sequence[Feature], inputs: Inputs) -> ex.Expr:
@@ -63,10 +69,9 @@ class Clause:
         if not 0 <= self.feature < len(features):
             return False
         feature = features[self.feature]
-        bounds = [bound for bound in (self.above, self.at_most) if bound is not None]
         are_listed = all(0 <= code < len(feature.values) for code in self.categories)
         is_said = self.takes_known or self.takes_missing
-        return is_said and are_listed and all(map(feature.type.holds, bounds))
+        return is_said and are_listed and all(map(feature.type.holds, self.cuts))
 
 
 @dataclass(frozen=True)
@@ -156,4 +161,11 @@ class RuleSet(Model):
         return "\n".join(lines)
 
     def _conditions(self) -> list[str]:
-        return [all_words(one.condition(self.features) for one in r.clauses) for r in self.ordered]
+        cuts: dict[int, list[float]] = defaultdict(list)
+        for clause in (clause for rule in self.ordered for clause in rule.clauses):
+            cuts[clause.feature] += clause.cuts
+        words = {at: short_forms(self.features[at].type, of) for at, of in cuts.items()}
+        return [
+            all_words(one.condition(self.features, words[one.feature]) for one in rule.clauses)
+            for rule in self.ordered
+        ]

@@ -7,10 +7,11 @@ from itertools import accumulate
 
 from sqlclass.charts.sketch import Sketch, Twig
 from sqlclass.charts.style import brief, percent
+from sqlclass.trees.conditions import Branches
 from sqlclass.trees.fitted import FittedTree
 from sqlclass.trees.outcome import Amounts
 from sqlclass.trees.tree import depths
-from sqlclass.trees.words import branch_words, prediction_words, summary_words, test_words
+from sqlclass.trees.words import prediction_words, summary_words, test_words
 
 MOST_NODES = 250
 """Unless a depth is asked for, only the levels that hold no more nodes than this are drawn."""
@@ -34,6 +35,7 @@ def sketch_tree(
     low, high = min([0, *means]), max([0, *means])
     births: dict[int, tuple[int | None, str]] = {0: (None, "all rows")}
     twigs: list[Twig] = []
+    branches = Branches(nodes, model.features)
     for at, (node, depth) in enumerate(zip(nodes, depth_of, strict=True)):
         if depth > max_depth:
             continue
@@ -49,7 +51,7 @@ def sketch_tree(
         if node.split and depth == max_depth:
             note = f"{leaves_below[at]:,} leaves not shown"
         elif node.split:
-            for child, words in zip(node.children, branch_words(model, node.split), strict=True):
+            for child, words in zip(node.children, branches.words(node.split), strict=True):
                 births[child] = len(twigs), words
             note = test_words(node.split.test) if node.split.test else ""
         parent, condition = births[at]

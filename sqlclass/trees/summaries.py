@@ -8,11 +8,12 @@ from operator import mul
 
 from sqlclass.data.features import Feature
 from sqlclass.errors import SqlclassError
-from sqlclass.trees.conditions import readable, subject
+from sqlclass.trees.conditions import Branches, subject
 from sqlclass.trees.fitted import FittedTree
 from sqlclass.trees.outcome import Amounts, Outcome
 from sqlclass.trees.tree import Node, Split
-from sqlclass.trees.words import branch_words, prediction_words
+from sqlclass.trees.words import prediction_words
+from sqlclass.wording import readable
 
 Row = dict[str, object]
 
@@ -56,6 +57,7 @@ def _improvement(model: FittedTree, node: Node, split: Split) -> float:
 
 
 def split_rows(model: FittedTree) -> Iterator[Row]:
+    branches = Branches(model.nodes, model.features)
     for node_id, node in enumerate(model.nodes):
         if node.split is None:
             continue
@@ -63,7 +65,7 @@ def split_rows(model: FittedTree) -> Iterator[Row]:
             ("chosen", node.split),
             *(("competitor", c) for c in node.split.competitors),
         ]:
-            row = _split_row(model, node_id, role, split, branch_words(model, split))
+            row = _split_row(model, node_id, role, split, branches.words(split))
             row["improvement"] = _improvement(model, node, split)
             if test := split.test:
                 row |= {
@@ -74,7 +76,7 @@ def split_rows(model: FittedTree) -> Iterator[Row]:
                 row |= {"p_value": math.exp(min(test.log_p, 0)), "log_p": min(test.log_p, 0)}
             yield row
         for one in node.split.surrogates:
-            words = branch_words(model, one.split)[:: -1 if one.is_reversed else 1]
+            words = branches.words(one.split)[:: -1 if one.is_reversed else 1]
             row = _split_row(model, node_id, "surrogate", one.split, words)
             yield row | {"agreement": one.agreement, "adjusted_agreement": one.adjusted}
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 
 from sqlclass.data.features import Feature
-from sqlclass.trees.conditions import Condition, readable, subject
+from sqlclass.trees.conditions import Branches
 from sqlclass.trees.fitted import FittedTree
 from sqlclass.trees.outcome import Amounts, Outcome, Sums
-from sqlclass.trees.tree import Split, Test, depths
+from sqlclass.trees.tree import Test, depths
+from sqlclass.wording import readable
 
 _MOST_CLASSES_SHOWN = 6
 
@@ -21,23 +22,17 @@ def tree_text(model: FittedTree) -> str:
     ]
     if model.rows_without_target:
         lines.append(f"{model.rows_without_target:,} rows without a target were left out.")
-    branches = {0: "all rows"}
+    branches, headings = Branches(model.nodes, model.features), {0: "all rows"}
     for node_id, (node, depth) in enumerate(zip(model.nodes, depths(model.nodes), strict=True)):
         note = f"leaf {node_id}"
         if node.split:
-            branches |= dict(zip(node.children, branch_words(model, node.split), strict=True))
+            headings |= dict(zip(node.children, branches.words(node.split), strict=True))
             note = f"node {node_id}" + (
                 f", {test_words(node.split.test)}" if node.split.test else ""
             )
         summary = summary_words(model.target, model.outcome, node.sums)
-        lines.append(f"{'|   ' * depth}{branches[node_id]}: {summary}  [{note}]")
+        lines.append(f"{'|   ' * depth}{headings[node_id]}: {summary}  [{note}]")
     return "\n".join(lines)
-
-
-def branch_words(model: FittedTree, split: Split) -> list[str]:
-    tested = subject(split, model.features)
-    conditions = (Condition.of_branch(tested, split, branch) for branch in range(split.branches))
-    return [condition.words(abridged=True) for condition in conditions]
 
 
 def prediction_words(target: Feature, outcome: Outcome, sums: Sums) -> str:

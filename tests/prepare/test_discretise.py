@@ -102,3 +102,9 @@ def test_dates_and_decimals(db, method):
     assert found.day.tolist() == ["up to 2024-01-05"] * 5 + ["over 2024-01-05"] * 5
     assert found.price.tolist() == ["up to 0.45"] * 5 + ["over 0.45"] * 5
     assert found.moment.str.startswith("up to").tolist() == found.y.tolist()
+
+
+def test_bins_of_long_fractions_get_short_names(db):
+    data = db.read(pd.DataFrame({"x": [1 / 7, 1 / 3] * 5, "y": list("ab") * 5}), target="y")
+    model = sc.Pipeline(sc.Discretise(bins=2), sc.ID3()).fit(data)
+    assert model.prepare(data).df().x.tolist() == ["up to 0.2381", "over 0.2381"] * 5
