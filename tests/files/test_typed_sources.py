@@ -51,6 +51,26 @@ def test_json(db, save):
     assert (list(data.columns), rows(data)) == (["x", "y"], [(1, "1"), (None, "2")])
 
 
+def test_json_strings_that_spell_dates_or_fractions(db, save):
+    text = """[{"day": "25/03/2024", "fee": "9.50", "zip": "75001", "note": "1.5"},
+               {"day": "01/04/2024", "fee": "12", "zip": "69002", "note": "none left"}]"""
+    assert rows(db.read(save(text, "a.json"))) == [
+        (dt.date(2024, 3, 25), 9.5, "75001", "1.5"),
+        (dt.date(2024, 4, 1), 12, "69002", "none left"),
+    ]
+    with pytest.raises(sc.SqlclassError, match=r"b\.json is empty"):
+        db.read(save("\n", "b.json"))
+
+
+@pytest.mark.parametrize(("mass", "expected"), [("4.150", 4150), (4.151, 4.151)])
+def test_a_workbooks_decimal_commas_settle_text_but_not_its_numbers(db, tmp_path, mass, expected):
+    book = Workbook()
+    for row in (["length", "mass"], ["39,1", mass]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert rows(db.read(tmp_path / "a.xlsx")) == [(39.1, expected)]
+
+
 def test_only_local_files_are_read(db):
     with db.trace() as statements, pytest.raises(sc.SqlclassError, match="Only local files"):
         db.read("none://rows.parquet")

@@ -65,16 +65,12 @@ class Census:
     """The cells of some columns, counted."""
 
     def __init__(
-        self,
-        workspace: Workspace,
-        rows: ex.Expr,
-        texts: Mapping[str, ex.Expr],
-        options: FileOptions,
+        self, workspace: Workspace, rows: ex.Expr, names: Sequence[str], options: FileOptions
     ) -> None:
         self._engine = engine = workspace.engine
-        self._options, self._names = options, list(texts)
+        self._options, self._names = options, list(names)
         self._is_missing = is_missing(engine, _TEXT, options)
-        cells = [ex.alias(text, str(place)) for place, text in enumerate(texts.values())]
+        cells = [ex.alias(ex.column(name), str(place)) for place, name in enumerate(names)]
         self._tally = workspace.materialize(engine.fill("files/tally", rows=rows, cells=cells))
         spellings = [
             *(one for one in NUMBERS if _allows(options.decimal, one)),
@@ -90,14 +86,17 @@ class Census:
         query = engine.fill(
             "files/census", tally=self._tally, is_missing=self._is_missing, fits=fits
         )
-        self.counts = dict.fromkeys(texts, Counts())
+        self.counts = dict.fromkeys(names, Counts())
         for place, known, different, codes, amounts, *read in engine.rows(query):
             by_spelling = dict(zip(spellings, read, strict=True))
             self.counts[self._names[place]] = Counts(known, different, codes, amounts, by_spelling)
 
-    def verdicts(self, conventions: set[str], delimiter: str) -> dict[str, Verdict]:
-        """`conventions` are those that some column of the file proves it to follow."""
-        verdicts = {name: self._verdict(name, conventions, delimiter) for name in self._names}
+    def verdicts(self, conventions: set[str], likely_mark: str | None) -> dict[str, Verdict]:
+        """`conventions` are those that some column of the file proves it to follow.
+
+        `likely_mark` is the decimal mark that the file's layout suggests, if it suggests one.
+        """
+        verdicts = {name: self._verdict(name, conventions, likely_mark) for name in self._names}
         labels = [
             name
             for name, verdict in verdicts.items()
@@ -105,7 +104,7 @@ class Census:
         ]
         return verdicts | self._lookalikes(labels)
 
-    def _verdict(self, name: str, conventions: set[str], delimiter: str) -> Verdict:
+    def _verdict(self, name: str, conventions: set[str], likely_mark: str | None) -> Verdict:
         counts = self.counts[name]
         if not counts.readings:
             return Verdict(doubt=self._strays(name))
@@ -114,7 +113,7 @@ class Census:
             return Verdict(counts.readings[0])
         proven = conventions & rivals.keys()
         # 1.234 is a plain number, unless something in the file speaks for decimal commas.
-        if POINT in counts.readings and (delimiter == "," or (delimiter != ";" and not proven)):
+        if POINT in counts.readings and (likely_mark == "." or not (likely_mark or proven)):
             return Verdict(POINT)
         if len(proven) == 1:
             return Verdict(rivals[proven.pop()])

@@ -13,34 +13,52 @@ from sqlclass.data.options import FileOptions
 from sqlclass.data.reading.census import Census, Counts, Verdict, proven_conventions
 from sqlclass.data.retyping import unread_cells
 from sqlclass.data.source import Source
-from sqlclass.engines.base import unique_name
+from sqlclass.engines.base import Workspace, unique_name
 
 FIRST_ROWS = 1_000
 
 
 def typed_source(
-    rows: Source, names: Sequence[str], options: FileOptions, delimiter: str = ","
+    rows: Source, names: Sequence[str], options: FileOptions, likely_mark: str | None = "."
 ) -> Source:
     """A copy of `rows`, in which the text columns `names` have the types that they spell."""
     engine = rows.engine
     if not names:
         return replace(Source.copy_of(engine, rows.relation), options=options)
-    texts = {name: ex.column(name) for name in names}
-    first_rows = engine.fill("files/first_rows", rows=rows.relation, most=FIRST_ROWS)
     with engine.workspace() as workspace:
-        census = Census(workspace, first_rows, texts, options)
+        census = _first_census(workspace, rows, names, options)
         counts = census.counts
-        verdicts = census.verdicts(proven_conventions(counts.values()), delimiter)
+        verdicts = census.verdicts(proven_conventions(counts.values()), likely_mark)
         source = _stored(rows, verdicts, options)
         if source.count() > FIRST_ROWS and (unsettled := _unsettled(source, counts, options)):
-            census = Census(workspace, rows.relation, {n: texts[n] for n in unsettled}, options)
+            census = Census(workspace, rows.relation, unsettled, options)
             conventions = proven_conventions((counts | census.counts).values())
-            suggested, verdicts = verdicts, verdicts | census.verdicts(conventions, delimiter)
+            suggested, verdicts = verdicts, verdicts | census.verdicts(conventions, likely_mark)
             if verdicts != suggested:
                 source.temporaries[0].release()
                 source = _stored(rows, verdicts, options)
     doubts = {name: verdict.doubt for name, verdict in verdicts.items() if verdict.doubt}
     return replace(source, options=options, doubts=doubts)
+
+
+def dates_and_fractions(rows: Source, names: Sequence[str], options: FileOptions) -> list[str]:
+    """Those of some text columns whose first rows spell dates, times or numbers with fractions."""
+    if not names:
+        return []
+    with rows.engine.workspace() as workspace:
+        counts = _first_census(workspace, rows, names, options).counts
+    return [
+        name
+        for name, found in counts.items()
+        if found.readings and found.readings[0].type != "BIGINT"
+    ]
+
+
+def _first_census(
+    workspace: Workspace, rows: Source, names: Sequence[str], options: FileOptions
+) -> Census:
+    first_rows = rows.engine.fill("files/first_rows", rows=rows.relation, most=FIRST_ROWS)
+    return Census(workspace, first_rows, names, options)
 
 
 def _stored(rows: Source, verdicts: Mapping[str, Verdict], options: FileOptions) -> Source:

@@ -28,6 +28,7 @@ from sqlclass.errors import SqlclassError, warn
 
 HEAD_ROWS = 200
 _LONGEST_ROW = 2_000_000
+_LIKELY_MARKS = {",": ".", ";": ","}
 
 Numbered = tuple[int, Row]
 """A row, after the number of the line that it starts on."""
@@ -39,7 +40,8 @@ class Cells:
     header: Row
     table: exp.Table
     """One column for each cell of the header, named by its place."""
-    delimiter: str = ","
+    likely_mark: str | None
+    """The decimal mark, for a number such as 1.234 that either would read."""
 
 
 def load_delimited(
@@ -63,9 +65,11 @@ def load_delimited(
             with suppress(SqlclassError):
                 query = _query(engine, path, delimiter, body[0][0] - 1, len(header))
                 engine.try_aside(query)
-                return Cells(path, header, workspace.materialize(query), delimiter)
+                return Cells(
+                    path, header, workspace.materialize(query), _LIKELY_MARKS.get(delimiter)
+                )
         table = load_rows(engine, workspace, path, len(header), chain(body, rows), options)
-        return Cells(path, header, table, delimiter)
+        return Cells(path, header, table, _LIKELY_MARKS.get(delimiter))
 
 
 def split_header(

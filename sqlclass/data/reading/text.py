@@ -37,7 +37,8 @@ def read_text(engine: DuckDBEngine, files: list[Path], options: FileOptions) -> 
             named = list(map(ex.alias, columns, [*names, *from_folders]))
             selects.append(select(engine, cells.table, named, is_filled))
         rows = Source.of(engine, ex.union_all(selects))
-        source = typed_source(rows, list(rows.columns), options, loaded[0].delimiter)
+        likely_mark = next(filter(None, (cells.likely_mark for cells in loaded)), None)
+        source = typed_source(rows, list(rows.columns), options, likely_mark)
     unnamed = {
         name: Doubt(
             About.NAME,

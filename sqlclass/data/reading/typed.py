@@ -4,13 +4,14 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 
 from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.options import FileOptions
-from sqlclass.data.reading.columns import typed_source
+from sqlclass.data.reading.columns import dates_and_fractions, typed_source
 from sqlclass.data.reading.delimited import text_lines
 from sqlclass.data.reading.layout import column_names
 from sqlclass.data.reading.paths import literal, partitions
@@ -50,7 +51,10 @@ def read_json(engine: DuckDBEngine, files: list[Path], options: FileOptions) -> 
             else ex.column(name)
             for name in rows.columns
         ]
-        return typed_source(Source.of(engine, rows.select(columns)), mixed, options)
+        # JSON has no dates, and amounts are often quoted. A quoted whole number is a code.
+        strings = [name for name, kind in rows.columns.items() if kind.name == "VARCHAR"]
+        spelt = [*mixed, *dates_and_fractions(rows, strings, options)]
+        return typed_source(Source.of(engine, rows.select(columns)), spelt, options)
 
 
 @contextmanager
@@ -59,7 +63,9 @@ def _as_utf8(files: list[Path], encoding: str) -> Iterator[list[Path]]:
         copies = [Path(folder, f"{place}.json") for place in range(len(files))]
         for path, copy in zip(files, copies, strict=True):
             with text_lines(path, encoding) as lines, copy.open("w", encoding="utf-8") as file:
-                file.writelines(lines)
+                file.writelines(dropwhile(lambda line: not line.strip(), lines))
+            if not copy.stat().st_size:
+                raise SqlclassError(f"{path.name} is empty.")
         yield copies
 
 

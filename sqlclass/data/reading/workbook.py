@@ -14,12 +14,16 @@ _WHOLE_DOUBLES = 2**53
 def load_sheet(
     engine: DuckDBEngine, workspace: Workspace, path: Path, options: FileOptions
 ) -> Cells:
+    sheet = _sheet_rows(path, options.sheet)
     rows: list[Numbered] = [
         (number, [_as_text(cell, options.decimal or ".") for cell in row])
-        for number, row in enumerate(_sheet_rows(path, options.sheet), start=1)
+        for number, row in enumerate(sheet, start=1)
     ]
     header, body = split_header(path, rows[options.skip :], options)
-    return Cells(path, header, load_rows(engine, workspace, path, len(header), body, options))
+    table = load_rows(engine, workspace, path, len(header), body, options)
+    # Fractions that the sheet holds as numbers have just been written with a point.
+    has_fractions = any(isinstance(cell, float) and cell % 1 for row in sheet for cell in row)
+    return Cells(path, header, table, "." if has_fractions else None)
 
 
 def _sheet_rows(path: Path, wanted: str | int | None) -> list[list[object]]:
