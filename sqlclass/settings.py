@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any, Self
@@ -84,6 +84,20 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
 
 def check_seed(value: object) -> None:
     check_whole("seed", value, 0, 2**32 - 1)
+
+
+def check_name(setting: str, value: object) -> None:
+    if not isinstance(value, str) or not value:
+        raise SqlclassError(f"{setting} must be a name, not {value!r}.")
+
+
+def as_tuple(setting: str, given: object) -> tuple[Any, ...]:
+    """One value or several."""
+    is_several = isinstance(given, Iterable) and not isinstance(given, str)
+    values = tuple(given) if is_several else (given,)  # type: ignore[arg-type]
+    if not values:
+        raise SqlclassError(f"{setting} must not be empty.")
+    return values
 
 
 def _is_finite(value: object) -> bool:

@@ -55,3 +55,30 @@ def test_a_negative_cost_comes_with_advice_that_keeps_the_decision(data):
     one_leaf = sc.CART(max_depth=0, costs=raised).fit(data.where("x < 6"))
     # Under the first costs, "b" comes to 5 - 9 on these rows, and "a" to 0.
     assert one_leaf.rules().prediction.tolist() == ["b"]
+
+
+def test_slips_are_named(db, data, model):
+    slips = {
+        "Did you mean 'encoding'": lambda: db.read("a.csv", encodng="cp1252"),
+        "'delimiter'": lambda: db.read("a.csv", sep=";"),
+        "read already": lambda: db.read(data),
+        r"For a file, use read\(\)": lambda: db.table("a.csv"),
+        r"Call its dataset\(\)": lambda: sc.evaluate_scores(model.predict(data), "x"),
+        "stratify must be": lambda: data.split(stratify="no"),
+        "list the levels of 'c'": lambda: data.with_roles(ordinal={"c": "uv"}),
+        r"name of a column, not \['x'\]": lambda: data.with_roles(features=[["x"]]),
+        "name of a column, not 3": lambda: sc.stability(data, data, 3),
+        "at must give": lambda: model.plot_regions(data, "x", "z", at=3),
+        "no category of 'c' called 'w'": lambda: model.plot_regions(data, "x", "z", at={"c": "w"}),
+        "regrow takes a tree learner": lambda: model.regrow(1, data, sc.CART),
+        "not '0.3'": lambda: model.evaluate(data).cutoffs("0.3"),
+    }
+    for words, slip in slips.items():
+        with pytest.raises(sc.SqlclassError, match=words):
+            slip()
+
+
+def test_head_fetches_a_few_rows(db):
+    data = db.read(sc.sample_path(), target="churn").where("id > 10")
+    assert data.head(3).id.tolist() == [11, 12, 13]
+    assert list(data.head()) == list(data.columns)

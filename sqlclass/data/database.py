@@ -14,13 +14,13 @@ import duckdb
 from sqlclass.data.connected import Connected
 from sqlclass.data.dataset import Dataset, users_sql
 from sqlclass.data.options import FileArguments, FileOptions
-from sqlclass.data.reading import read_source
+from sqlclass.data.reading import file_format, read_source
 from sqlclass.data.roles import RoleArguments, Roles
 from sqlclass.data.source import Source
 from sqlclass.engines.base import Engine
 from sqlclass.engines.duck import DuckDBEngine
 from sqlclass.engines.duck_opening import open_file, open_memory
-from sqlclass.errors import SqlclassError
+from sqlclass.errors import SqlclassError, not_found
 
 
 class ReadArguments(RoleArguments, FileArguments, total=False):
@@ -69,7 +69,12 @@ class Database(Connected):
 
     def table(self, name: str, **roles: Unpack[RoleArguments]) -> Dataset:
         """A table or view: `customers`, `sales.customers` or `shop.sales."2025.Q1"`."""
-        table, is_stored = self.engine.find_table(name)
+        try:
+            table, is_stored = self.engine.find_table(name)
+        except SqlclassError as error:
+            if isinstance(name, str) and file_format(name):
+                raise SqlclassError(f"{error} For a file, use read().") from error
+            raise
         source = replace(Source.of(self.engine, table), stored_table=table if is_stored else None)
         return Dataset(source, Roles()).with_roles(**roles)
 
@@ -89,6 +94,11 @@ class Database(Connected):
         `delimiter`, `skip`, `footer`, `ragged`, `decimal`, `date_order`, `na_values`, `labels`
         and `sheet`.
         """
+        if isinstance(data, Dataset):
+            raise SqlclassError("This data has been read already. For other roles, use with_roles.")
+        for name in arguments:
+            if name not in ReadArguments.__annotations__:
+                raise not_found("role or option", name, ReadArguments.__annotations__)
         options, roles = FileOptions.split_from(arguments)
         source = read_source(self.engine, data, options)
         dataset = Dataset(source, Roles()).with_roles(**roles)

@@ -12,7 +12,7 @@ from sqlclass.data.sampling import deal, part_by_time
 from sqlclass.data.source import Source
 from sqlclass.engines.base import Engine
 from sqlclass.errors import SqlclassError
-from sqlclass.settings import check_seed, check_share
+from sqlclass.settings import check_choice, check_seed, check_share, check_whole
 from sqlclass.templates import verbatim
 
 if TYPE_CHECKING:
@@ -71,6 +71,7 @@ class Dataset(Connected):
         """
         check_share("test", test)
         check_seed(seed)
+        check_choice("stratify", stratify, (True, False))
         held_out = [test]
         if validation is not None:
             check_share("validation", validation)
@@ -105,6 +106,12 @@ class Dataset(Connected):
         """The rows, fetched into pandas."""
         return self.engine.frame(self.source.select(self.source.all_columns()))
 
+    def head(self, rows: int = 5) -> pd.DataFrame:
+        """A few of the rows, fetched into pandas."""
+        check_whole("rows", rows, 0)
+        every = self.source.select(self.source.all_columns())
+        return self.engine.frame(self.engine.fill("files/first_rows", rows=every, most=rows))
+
     def __repr__(self) -> str:
         return f"<Dataset of {len(self.source.columns)} columns, target {self.roles.target!r}>"
 
@@ -118,8 +125,13 @@ def users_sql(what: str, sql: str) -> ex.Expr:
 
 def as_dataset(data: object) -> Dataset:
     if not isinstance(data, Dataset):
+        advice = (
+            "Call its dataset()."
+            if hasattr(type(data), "dataset")
+            else "For a DataFrame or a file, use sc.connect().read(data, target=...)."
+        )
         raise SqlclassError(
             f"Expected data from db.table(), db.query() or db.read(), not {type(data).__name__}. "
-            "For a DataFrame or a file, use sc.connect().read(data, target=...)."
+            + advice
         )
     return data

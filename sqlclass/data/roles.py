@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 
 from sqlclass.data.source import About, Source
 from sqlclass.errors import SqlclassError, not_found, warn
+from sqlclass.types import Family
 
 Names = str | Iterable[str]
 
@@ -52,6 +53,13 @@ class Roles:
         return [
             name for name in source.columns if name in wanted and self._passes_doubt(source, name)
         ]
+
+    def named_or_features(self, source: Source, columns: Names | None) -> list[str]:
+        """The `columns`; without them, the candidates whose type can be learned from."""
+        if columns is not None:
+            return find_columns(source, columns)
+        candidates = self.candidates(source)
+        return [n for n in candidates if source.columns[n].family is not Family.UNSUPPORTED]
 
     def _passes_doubt(self, source: Source, name: str) -> bool:
         """Whether to learn from a column, given what its file left open. Raises if one must ask."""
@@ -114,12 +122,25 @@ def _read(source: Source, role: str, given: Any) -> Any:
         if not isinstance(given, str):
             raise SqlclassError(f"{role} must be the name of one column, not {given!r}.")
         return source.find(given)
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        given = [given]
     if role != "ordinal":
-        return tuple(dict.fromkeys(source.find(name) for name in given))
-    levels_of = given if isinstance(given, Mapping) else dict.fromkeys(given)
-    return {
-        source.find(name): None if levels is None else tuple(levels)
-        for name, levels in levels_of.items()
-    }
+        return tuple(dict.fromkeys(find_columns(source, given)))
+    if not isinstance(given, Mapping):
+        return dict.fromkeys(find_columns(source, given))
+    return {source.find(name): _levels(name, levels) for name, levels in given.items()}
+
+
+def _levels(name: str, levels: object) -> tuple[object, ...] | None:
+    if levels is None:
+        return None
+    if isinstance(levels, str) or not isinstance(levels, Iterable):
+        raise SqlclassError(f"ordinal must list the levels of {name!r} in order, not {levels!r}.")
+    return tuple(levels)
+
+
+def find_columns(source: Source, given: Names) -> list[str]:
+    """The columns' own spellings of one name or several."""
+    names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    for name in names:
+        if not isinstance(name, str):
+            raise SqlclassError(f"Expected the name of a column, not {name!r}.")
+    return [source.find(name) for name in names]

@@ -24,7 +24,7 @@ from sqlclass.evaluate.stakes import (
     best_cutoff,
 )
 from sqlclass.evaluate.subject import Subject
-from sqlclass.settings import check_number, check_share, check_whole
+from sqlclass.settings import as_tuple, check_number, check_share, check_whole
 from sqlclass.stats import normal_critical, wilson_interval
 
 if TYPE_CHECKING:
@@ -363,7 +363,7 @@ class Report(Plotted, Connected):
 
     def _ascending(self, cutoffs: Iterable[float] | None) -> list[float]:
         cutoffs = self.even_cutoffs(10) if cutoffs is None else cutoffs
-        given = list(cutoffs) if isinstance(cutoffs, Iterable) else [cutoffs]
+        given = as_tuple("at", cutoffs)
         check_whole("The number of cut-offs", len(given), 1, MOST_BINS + 1)
         for cutoff in given:
             check_number("A cut-off", cutoff, -ex.LARGEST, ex.LARGEST)

@@ -49,10 +49,7 @@ def stability(
     """
     _check(baseline, current, bins)
     source, roles = baseline.source, baseline.roles
-    if columns is None:
-        supported = (n for n, kind in source.columns.items() if kind.family != Family.UNSUPPORTED)
-        columns = [name for name in supported if name in roles.candidates(source)]
-    names = [source.find(name) for name in ([columns] if isinstance(columns, str) else columns)]
+    names = roles.named_or_features(source, columns)
     if not names:
         raise SqlclassError("There is no column to compare. Name some with columns=.")
     declared = {*roles.categorical, *roles.ordinal}

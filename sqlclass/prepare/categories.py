@@ -19,14 +19,13 @@ from sqlclass.prepare.step import (
     ColumnStep,
     Step,
     bare_feature,
-    check_name,
     is_category,
     new_name,
     readable_column,
     survey_of,
 )
 from sqlclass.prepare.summaries import tallies
-from sqlclass.settings import check_number, check_share, check_whole
+from sqlclass.settings import check_name, check_number, check_share, check_whole
 from sqlclass.trees.merging import Merger, Scale, merge_categories
 from sqlclass.types import Family, Plain
 

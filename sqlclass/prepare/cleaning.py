@@ -12,9 +12,9 @@ from sqlclass.expressions import LARGEST
 from sqlclass.prepare.changes import Blanked, Clipped, Filled, Scaled
 from sqlclass.prepare.constants import plain_of, required_plain
 from sqlclass.prepare.quantiles import distributions
-from sqlclass.prepare.step import ColumnStep, as_tuple, bare_feature, is_category
+from sqlclass.prepare.step import ColumnStep, bare_feature, is_category
 from sqlclass.prepare.summaries import double_range, means, means_and_deviations, modes
-from sqlclass.settings import check_choice, check_number
+from sqlclass.settings import as_tuple, check_choice, check_number
 from sqlclass.types import DOUBLE, ColumnType, Family
 
 _FLOATS = [DOUBLE, ColumnType("FLOAT")]

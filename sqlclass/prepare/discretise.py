@@ -12,8 +12,8 @@ from sqlclass.prepare.boundaries import best_cuts, mdl_cuts
 from sqlclass.prepare.changes import Binned
 from sqlclass.prepare.constants import plain_of, required_plain
 from sqlclass.prepare.quantiles import distributions
-from sqlclass.prepare.step import ColumnStep, as_tuple, bare_feature, is_category
-from sqlclass.settings import check_choice, check_whole
+from sqlclass.prepare.step import ColumnStep, bare_feature, is_category
+from sqlclass.settings import as_tuple, check_choice, check_whole
 from sqlclass.types import DOUBLE, ColumnType, Family
 from sqlclass.wording import is_long
 

@@ -13,7 +13,7 @@ from sqlclass.data.survey import Survey, survey
 from sqlclass.errors import SqlclassError
 from sqlclass.prepare.changes import Change
 from sqlclass.prepare.summaries import quietly
-from sqlclass.settings import Settings
+from sqlclass.settings import Settings, as_tuple
 from sqlclass.types import Family
 
 
@@ -112,17 +112,3 @@ def bare_feature(data: Dataset, name: str) -> Feature:
     """A column's name and type. A change holds whichever of its categories it needs."""
     column_type = data.source.columns[name]
     return Feature(name, column_type, None if column_type.is_ordered else ())
-
-
-def check_name(setting: str, value: object) -> None:
-    if not isinstance(value, str) or not value:
-        raise SqlclassError(f"{setting} must be a name, not {value!r}.")
-
-
-def as_tuple(setting: str, given: object) -> tuple[object, ...]:
-    """One value or several."""
-    is_several = isinstance(given, Iterable) and not isinstance(given, str)
-    values = tuple(given) if is_several else (given,)  # type: ignore[arg-type]
-    if not values:
-        raise SqlclassError(f"{setting} must not be empty.")
-    return values

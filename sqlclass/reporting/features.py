@@ -33,10 +33,7 @@ def plot_features(
     require_matplotlib()
     check_choice("task", task, ("classification", "regression"))
     source, roles = as_dataset(data).source, data.roles
-    if columns is None:
-        candidates = roles.candidates(source)
-        columns = [n for n in candidates if source.columns[n].family is not Family.UNSUPPORTED]
-    names = [source.find(name) for name in ([columns] if isinstance(columns, str) else columns)]
+    names = roles.named_or_features(source, columns)
     numeric, name = None, roles.required_target()
     if task == "regression":
         if not source.columns[name].is_number:

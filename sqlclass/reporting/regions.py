@@ -44,10 +44,15 @@ def plot_regions(
 ) -> Chart:
     require_matplotlib()
     check_whole("steps", steps, 2, 400)
+    if not isinstance(at, Mapping):
+        raise SqlclassError(f"at must give features their values, as in {{'age': 40}}, not {at!r}.")
     features = {feature.name: feature for feature in model.features}
     for name in (x, y, *at):
         if name not in features:
             raise not_found("feature", name, features)
+    for name, given in at.items():
+        if given is not None and features[name].values:
+            features[name].required_place(f"category of {name!r} called", given)
     if len({x, y, *at}) < 2 + len(at):
         raise SqlclassError("x, y and the names in at must all be different features.")
     counter = Counter(read_truth(data, model.target))

@@ -129,6 +129,7 @@ class Subsamples(Scheme):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_share("test", self.test)
+        check_choice("stratify", self.stratify, (True, False))
 
     def words(self, parts: int) -> str:
         return f"{self.test:.0%} holdout" + (f", {parts} times" if parts > 1 else "")

@@ -103,6 +103,8 @@ class TreeModel(FittedTree):
     def regrow(self, node: int, data: Dataset, learner: Learner[TreeModel]) -> TreeModel:
         """The tree with a new branch at `node`, fitted to the rows of `data` that reach it."""
         self._check_node(node)
+        if not isinstance(learner, Learner):
+            raise SqlclassError(f"regrow takes a tree learner such as CHAID(), not {learner!r}.")
         stock = self.cut_off(node)
         source = with_trained_types([self.target, *self.features], as_dataset(data).source)
         writer = CaseWriter(stock.nodes, stock.features, from_source(stock.used_features, source))
