@@ -133,3 +133,31 @@ def test_advice_on_a_continuous_target_names_the_learners_that_take_one(run):
     for name in catalog.LEARNERS:
         takes_it = run(f"fit n.csv --target y --task regression --model {name}")[0] == 0
         assert (catalog.learner_class(name).__name__ in error) == takes_it
+
+
+def test_a_regression_has_rules_and_can_be_compared(run):
+    assert run("fit shop.duckdb --target age --task regression --max-depth 0 -o r.json")[0] == 0
+    spread = pd.read_csv(CHURN).age.std(ddof=0)
+    assert run("show r.json --rules")[1].endswith(f"(support 100.0%, sd {spread:.4g})\n")
+    command = "compare shop.duckdb --target monthly_fee --features internet --task regression"
+    for models in ([], ["--model", "cart", "--model", "linear --prepare merge_rare"]):
+        table = pd.read_json(io.StringIO(run(f"{command} --folds 2 --json", *models)[1]))
+        assert table.rmse.tolist() == pytest.approx([7, 7], abs=0.3)  # The sample's own noise.
+    assert table.model[1] == "Pipeline(MergeRare(), Linear(task='regression'))"
+
+
+def test_set_reaches_the_learners_own_pruner(run):
+    command = "fit shop.duckdb --target churn --key id --max-depth 1"
+    assert (
+        "Pessimistic(confidence=0.1)" in run(f"{command} --model c45 --set prune.confidence=0.1")[1]
+    )
+    assert "CostComplexity(cp=0.1)" in run(f"{command} --model id3 --set prune.cp=0.1")[1]
+    assert "no CART setting 'tree'" in run(f"{command} --set tree.min_leaf=3")[2]
+
+
+def test_output_is_utf8_in_any_locale(db, tmp_path, monkeypatch):
+    data = db.query("select '東京' as y, 1 as x", target="y")
+    sc.CART().fit(data).save(tmp_path / "m.json")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert main(["sql", str(tmp_path / "m.json")]) == 0
+    assert "'東京'" in sys.stdout.buffer.getvalue().decode()

@@ -4,6 +4,7 @@ Nothing heavy is imported until a command runs, so that `--help` is instant.
 """
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -34,6 +35,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parsed = build_parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # The locale's may lack a label's letters.
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", sqlclass.SqlclassWarning)

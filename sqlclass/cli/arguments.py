@@ -26,6 +26,15 @@ def add_command(commands: Commands, name: str, run: Run, example: str) -> Parser
     return parser
 
 
+def flag(name: str) -> str:
+    """The option for a name in the library."""
+    return "--" + name.replace("_", "-")
+
+
+def add_positive(parser: Parser) -> None:
+    parser.add_argument("--positive", metavar="CLASS", help="the class sought (default: the rarer)")
+
+
 def add_model_file(parser: Parser) -> None:
     parser.add_argument("model_file", metavar="MODEL", help="a model file from 'sqlclass fit'")
 

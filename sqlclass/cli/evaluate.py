@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import sqlclass as sc
 from sqlclass.catalog import LEARNERS
-from sqlclass.cli.arguments import Parser, add_command, add_model_file
+from sqlclass.cli.arguments import Parser, add_command, add_model_file, add_positive, flag
 from sqlclass.cli.learner import add_settings, build_learner
 from sqlclass.cli.source import add_roles, add_source, open_source
 from sqlclass.errors import SqlclassError
@@ -25,7 +25,7 @@ _TABLES = {
     "precision_recall": "Precision and recall",
     "calibration": "Calibration",
 }
-_DEFAULT_MODELS = ("cart", "naive_bayes", "logistic")
+_DEFAULT_MODELS = {"classification": "cart,naive_bayes,logistic", "regression": "cart,linear"}
 
 
 def add_commands(commands: Commands) -> None:
@@ -35,8 +35,7 @@ def add_commands(commands: Commands) -> None:
     _add_shared(parser, learning=False)
     group = parser.add_argument_group("further tables")
     for table, title in _TABLES.items():
-        option = "--" + table.replace("_", "-")
-        group.add_argument(option, action="store_true", help=f"add the table '{title}'")
+        group.add_argument(flag(table), action="store_true", help=f"add the table '{title}'")
     group.add_argument(
         "--bins", type=int, default=10, help="for lift and calibration (default: 10)"
     )
@@ -50,7 +49,10 @@ def add_commands(commands: Commands) -> None:
         action="append",
         metavar="'NAME [SETTINGS]'",
         help=f"one of {', '.join(LEARNERS)}, perhaps with settings as for fit; or several names "
-        f"with commas; may be repeated (default: {','.join(_DEFAULT_MODELS)})",
+        f"with commas; may be repeated (default: {', or '.join(_DEFAULT_MODELS.values())})",
+    )
+    parser.add_argument(
+        "--task", choices=_DEFAULT_MODELS, default="classification", help="for all the models"
     )
     parser.add_argument("--measure", help="what the best is best at (default: accuracy, or rmse)")
     group = parser.add_argument_group("folds")
@@ -86,12 +88,12 @@ def evaluate(options: argparse.Namespace) -> None:
 def compare(options: argparse.Namespace) -> None:
     """Cross-validate several learners on the same folds."""
     from sqlclass.evaluate.display import Table, records
-    from sqlclass.resampling import comparison
 
-    learners = [one for text in options.model or _DEFAULT_MODELS for one in _learners(text)]
+    texts = options.model or [_DEFAULT_MODELS[options.task]]
+    learners = [one for text in texts for one in _learners(text, options.task)]
     dealing = {name: getattr(options, name) for name in ("seed", "repeats", "group")}
     with open_source(options) as data:
-        table = comparison.compare(
+        table = sc.compare(
             learners,
             data,
             options.folds,
@@ -108,7 +110,7 @@ def compare(options: argparse.Namespace) -> None:
 def _add_shared(parser: Parser, *, learning: bool) -> None:
     add_source(parser)
     add_roles(parser, learning=learning)
-    parser.add_argument("--positive", metavar="CLASS", help="the class sought (default: the rarer)")
+    add_positive(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
 
@@ -116,10 +118,12 @@ def _folds(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
 
-def _learners(text: str) -> list[sc.Learner[sc.Model]]:
+def _learners(text: str, task: str) -> list[sc.Learner[sc.Model]]:
     parser = Parser(prog="sqlclass fit", add_help=False)
     parser.add_argument("names", metavar="NAME")
     add_settings(parser)
+    if task == "regression":
+        parser.set_defaults(task=task)
     try:
         options = parser.parse_args(shlex.split(text))
     except ValueError as error:

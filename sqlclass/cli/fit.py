@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from sqlclass.catalog import LEARNERS
 from sqlclass.cli.arguments import add_command
 from sqlclass.cli.learner import add_settings, build_learner
-from sqlclass.cli.prepare import add_steps, with_steps
 from sqlclass.cli.source import add_roles, add_source, check_output, open_source
 
 if TYPE_CHECKING:
@@ -26,12 +25,11 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="save the model here, as JSON")
     add_settings(parser)
-    add_steps(parser)
 
 
 def fit(options: argparse.Namespace) -> None:
     """Learn a model, print it, and save it."""
-    learner = with_steps(build_learner(options.model, options), options)
+    learner = build_learner(options.model, options)
     if options.output:
         check_output(options)
     with open_source(options) as data:

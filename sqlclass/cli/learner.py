@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import argparse
 import json
-from typing import TYPE_CHECKING, Any
 
 import sqlclass as sc
 from sqlclass.catalog import learner_class
-from sqlclass.cli.arguments import Parser
+from sqlclass.cli.arguments import Parser, flag
+from sqlclass.cli.prepare import add_steps, with_steps
 from sqlclass.errors import SqlclassError
-
-if TYPE_CHECKING:
-    from sqlclass.trees.pruning import Pruner
 
 _SETTINGS = {
     "task": "classification or regression",
@@ -39,8 +36,7 @@ def add_settings(parser: Parser) -> None:
     group = parser.add_argument_group("settings")
     unset = argparse.SUPPRESS
     for setting, meaning in _SETTINGS.items():
-        option = "--" + setting.replace("_", "-")
-        group.add_argument(option, type=_value, default=unset, metavar="VALUE", help=meaning)
+        group.add_argument(flag(setting), type=_value, default=unset, metavar="VALUE", help=meaning)
     group.add_argument("--prune", choices=["none", *_PRUNERS], help="how to prune a tree")
     group.add_argument("--cp", type=float, default=unset, help="prune at this complexity")
     group.add_argument(
@@ -56,29 +52,24 @@ def add_settings(parser: Parser) -> None:
         metavar="NAME=VALUE",
         help="any other setting, or prune.NAME for the pruner's, as JSON or text; may be repeated",
     )
+    add_steps(parser)
 
 
 def build_learner(name: str, options: argparse.Namespace) -> sc.Learner[sc.Model]:
     given = vars(options)
     settings = {setting: given[setting] for setting in _SETTINGS if setting in given}
-    pruning = {setting: given[setting] for setting in _PRUNING_SETTINGS if setting in given}
+    pruning = {f"prune.{one}": given[one] for one in _PRUNING_SETTINGS if one in given}
+    if pruner := options.prune or (pruning and "cost-complexity"):
+        settings |= {"prune": None if pruner == "none" else getattr(sc, _PRUNERS[pruner])()}
     for assignment in options.set:
         setting, equals, text = assignment.partition("=")
         if not equals:
             raise SqlclassError(f"--set takes NAME=VALUE, not {assignment!r}.")
-        owner, _, setting = setting.replace("-", "_").rpartition(".")
-        (pruning if owner == "prune" else settings)[setting] = _value(text)
-    if options.prune or pruning:
-        settings["prune"] = _pruner(options.prune or "cost-complexity", pruning)
-    return learner_class(name)(**settings)
-
-
-def _pruner(name: str, settings: dict[str, Any]) -> Pruner | None:
-    if name != "none":
-        return getattr(sc, _PRUNERS[name])(**settings)  # type: ignore[no-any-return]
-    if settings:
-        raise SqlclassError("--prune none cannot go with settings for a pruner.")
-    return None
+        settings[setting.replace("-", "_")] = _value(text)
+    learner = learner_class(name.replace("-", "_"))()
+    if any(one.startswith("prune.") for one in settings) and not getattr(learner, "prune", None):
+        settings.setdefault("prune", sc.CostComplexity())
+    return with_steps(learner.with_settings(settings | pruning), options)
 
 
 def _value(text: str) -> object:

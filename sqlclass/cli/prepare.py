@@ -40,10 +40,7 @@ def add_steps(parser: Parser) -> None:
 
 
 def with_steps(learner: sc.Learner[sc.Model], options: argparse.Namespace) -> sc.Learner[sc.Model]:
-    from sqlclass.prepare.pipeline import Pipeline
-
-    texts = getattr(options, "prepare", ())
-    return Pipeline(*map(_step, texts), learner) if texts else learner
+    return sc.Pipeline(*map(_step, options.prepare), learner) if options.prepare else learner
 
 
 def _step(text: str) -> Step:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+import sqlclass as sc
 from sqlclass.cli.arguments import add_command
 from sqlclass.cli.source import add_roles, add_source, open_source
 
@@ -24,10 +25,8 @@ def add_commands(commands: Commands) -> None:
 
 def rank(options: argparse.Namespace) -> None:
     """Rank the columns by what they say about the target, and flag doubtful ones."""
-    from sqlclass.prepare import relevance
-
     with open_source(options) as data:
-        table = relevance.rank(data, bins=options.bins, positive=options.positive)
+        table = sc.rank(data, bins=options.bins, positive=options.positive)
     print(
         table.astype({"df": float}).to_string(index=False, na_rep="", float_format="{:.4g}".format)
     )

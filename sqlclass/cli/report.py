@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import sqlclass as sc
-from sqlclass.cli.arguments import add_command, add_model_file
+from sqlclass.cli.arguments import add_command, add_model_file, add_positive
 from sqlclass.cli.source import add_roles, add_source, check_output, open_source
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def add_commands(commands: Commands) -> None:
     add_source(parser)
     add_roles(parser, learning=False)
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the HTML file")
-    parser.add_argument("--positive", metavar="CLASS", help="the class sought (default: the rarer)")
+    add_positive(parser)
     parser.add_argument("--title", help="the page's heading")
     parser.add_argument("--dialect", default="duckdb", help="of the SQL shown (default: duckdb)")
     parser.add_argument(

@@ -6,7 +6,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 import sqlclass as sc
-from sqlclass.cli.arguments import add_command, add_model_file
+from sqlclass.cli.arguments import add_command, add_model_file, flag
 from sqlclass.errors import SqlclassError
 
 if TYPE_CHECKING:
@@ -24,8 +24,9 @@ def add_commands(commands: Commands) -> None:
     add_model_file(parser)
     group = parser.add_mutually_exclusive_group()
     for table, meaning in _TABLES.items():
-        option = "--" + table.replace("_", "-")
-        group.add_argument(option, dest="view", action="store_const", const=table, help=meaning)
+        group.add_argument(
+            flag(table), dest="view", action="store_const", const=table, help=meaning
+        )
 
 
 def show(options: argparse.Namespace) -> None:
@@ -41,4 +42,7 @@ def show(options: argparse.Namespace) -> None:
         print(table.to_string(index=False))
         return
     for rule in table.itertuples():
-        print(f"{rule.rule}  (support {rule.support:.1%}, confidence {rule.confidence:.1%})")
+        trust = (
+            f"confidence {rule.confidence:.1%}" if "confidence" in table else f"sd {rule.sd:.4g}"
+        )
+        print(f"{rule.rule}  (support {rule.support:.1%}, {trust})")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import sqlclass as sc
-from sqlclass.cli.arguments import Parser
+from sqlclass.cli.arguments import Parser, flag
 from sqlclass.errors import SqlclassError, listing
 
 _COLUMN_LISTS = {
@@ -53,11 +53,7 @@ def add_source(parser: Parser) -> None:
     group.add_argument("--show-sql", action="store_true", help="print each statement as it runs")
     group = parser.add_argument_group("reading a file")
     for option, details in _FILE_OPTIONS.items():
-        group.add_argument(_flag(option), dest=f"file_{option}", **details)
-
-
-def _flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
+        group.add_argument(flag(option), dest=f"file_{option}", **details)
 
 
 def add_roles(parser: Parser, *, learning: bool = True) -> None:
@@ -89,7 +85,7 @@ def open_source(options: argparse.Namespace, *, writable: bool = False) -> Itera
     }
     if reading and not is_file:
         raise SqlclassError(
-            f"{', '.join(map(_flag, reading))} is for data files, but {options.source} is not one."
+            f"{', '.join(map(flag, reading))} is for data files, but {options.source} is not one."
         )
     if is_file and (options.table or options.query or writable):
         raise SqlclassError(

@@ -17,6 +17,8 @@ _ADVICE = {
     r"Use create_table instead": "Use --into instead",
     r"Pass table= to to_sql": "Pass --table to sqlclass sql",
     r"use create_table or create_view on its predictions": "use --into with sqlclass predict",
+    r" For a file, use read\(\)\.": "",
+    r"with positive which": "with --positive which",
     r"List it in features": "List it in --features",
 }
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"[^"]*")"""
