@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields, replace
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from sqlclass.errors import SqlclassError, listing, not_found
+
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +54,7 @@ class Settings:
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
-def changed_part(name: str, part: object, changes: Mapping[str, Any]) -> Settings:
+def changed_part(name: str, part: Part, changes: Mapping[str, Any]) -> Part:
     if not isinstance(part, Settings):
         raise SqlclassError(f"{name} is {part!r}, which has no setting {listing(changes)}.")
     return part.with_settings(changes)
