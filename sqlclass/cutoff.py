@@ -97,7 +97,7 @@ class CutoffModel(Model):
         )
 
     def __str__(self) -> str:
-        name = shown(self.target.type.show(self.target.values[self.positive_place]))
+        name = shown(self.target.labels[self.positive_place])
         return (
             f"Predicts {name} just where its probability is above {self.cutoff:.6g}, whatever "
             f"class is shown below.\n{self.model}"

@@ -41,6 +41,11 @@ class Feature:
         """The categories; empty for an ordered column."""
         return self.categories or ()
 
+    @property
+    def labels(self) -> list[str]:
+        """The categories as text."""
+        return [self.type.show(value) for value in self.values]
+
     def place_of(self, value: object) -> int | None:
         """Where a user's value stands in the categories. Its text will do, as on a command line."""
         return self._places.get(value) if isinstance(value, Hashable) else None
@@ -48,7 +53,7 @@ class Feature:
     def required_place(self, what: str, value: object) -> int:
         place = self.place_of(value)
         if place is None:
-            raise not_found(what, value, map(self.type.show, self.values))
+            raise not_found(what, value, self.labels)
         return place
 
     @cached_property

@@ -11,8 +11,8 @@ from sqlclass.charts.picture import Chart
 from sqlclass.charts.style import learner_words, shortened
 from sqlclass.errors import SqlclassError
 from sqlclass.evaluate.display import Displayed
-from sqlclass.evaluate.regression import RegressionReport
-from sqlclass.evaluate.report import Report
+from sqlclass.evaluate.residuals import Residuals
+from sqlclass.evaluate.tables import Tabulated
 from sqlclass.settings import check_choice
 
 Reports: TypeAlias = Displayed | Sequence[Displayed] | Mapping[str, Displayed]
@@ -101,7 +101,7 @@ def plot_cutoffs(
 
 def plot_calibration(reports: Reports, bins: int = 10) -> Chart:
     """What was predicted against what came true. A regression has its own fixed bands."""
-    numeric = [(name, one) for name, one in _named(reports) if isinstance(one, RegressionReport)]
+    numeric = [(name, one) for name, one in _named(reports) if isinstance(one, Residuals)]
     if len(numeric) == len(_named(reports)):
         tables = [(name, report.calibration()) for name, report in numeric]
         subject, kind, words = numeric[0][1].subject.target.name, "number", "mean"
@@ -124,16 +124,15 @@ def plot_confusion(report: Displayed) -> Chart:
         raise SqlclassError("A confusion matrix shows one report. Draw one for each.")
     only = named[0][1]
     target = only.subject.target
-    classes = [target.type.show(label) for label in target.values]
     weights = only.confusion.to_numpy().tolist()
-    return heat_map(f"Confusion matrix for {target.name}", classes, weights)
+    return heat_map(f"Confusion matrix for {target.name}", target.labels, weights)
 
 
 def _diagonal(name: str) -> Guide:
     return Guide(name, (0, 0), (1, 1))
 
 
-def _named(reports: Reports) -> list[tuple[str, Report | RegressionReport]]:
+def _named(reports: Reports) -> list[tuple[str, Tabulated | Residuals]]:
     given: list[tuple[object, object]]
     if isinstance(reports, Mapping):
         given = list(reports.items())
@@ -143,10 +142,10 @@ def _named(reports: Reports) -> list[tuple[str, Report | RegressionReport]]:
         ]
     if not given:
         raise SqlclassError("There is no report to draw.")
-    named: dict[str, Report | RegressionReport] = {}
+    named: dict[str, Tabulated | Residuals] = {}
     for name, one in given:
         report = getattr(one, "report", one) if isinstance(one, Displayed) else one
-        if not isinstance(report, Report | RegressionReport):
+        if not isinstance(report, Tabulated | Residuals):
             raise SqlclassError(
                 "Expected a report from model.evaluate(data), or a list or dict of them, "
                 f"not {type(one).__name__}."
@@ -156,11 +155,11 @@ def _named(reports: Reports) -> list[tuple[str, Report | RegressionReport]]:
     return list(named.items())
 
 
-def _of_classes(reports: Reports) -> tuple[list[tuple[str, Report]], str]:
+def _of_classes(reports: Reports) -> tuple[list[tuple[str, Tabulated]], str]:
     """The reports, all for the first one's positive class, and that class in words."""
-    named: list[tuple[str, Report]] = []
+    named: list[tuple[str, Tabulated]] = []
     for name, report in _named(reports):
-        if not isinstance(report, Report):
+        if not isinstance(report, Tabulated):
             raise SqlclassError("This chart needs classes. For a regression, use plot_calibration.")
         if named and report.positive != named[0][1].positive:
             report = report.for_class(named[0][1].positive)

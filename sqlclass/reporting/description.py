@@ -44,7 +44,7 @@ def summary(model: Any) -> str:
     if model.rows_without_target:
         words += f" {model.rows_without_target:,} rows without a target were left out."
     if cutoff := cutoff_of(model):
-        name = visible(model.target.type.show(model.target.values[cutoff[0]]))
+        name = visible(model.target.labels[cutoff[0]])
         words += f" It predicts {name} just where its probability is above {cutoff[1]:.6g}."
     return words
 

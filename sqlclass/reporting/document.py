@@ -104,11 +104,7 @@ def _features(model: Any, data: Dataset) -> Iterator[tuple[str, str]]:
         features.sort(key=lambda one: -weights.get(one.name, 0))
     most = _MOST_FEATURES if is_tree(model) else _MOST_FEATURES_COUNTED
     counted = {data.source.find(one.name): one for one in features[:most]}
-    levels = {
-        name: [one.type.show(value) for value in one.values]
-        for name, one in counted.items()
-        if one.is_category
-    }
+    levels = {name: one.labels for name, one in counted.items() if one.is_category}
     truth = read_truth(data, model.target)
     panels = feature_panels(truth, list(counted), _FEATURE_BINS, levels)
     if not is_tree(model):

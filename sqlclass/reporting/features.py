@@ -55,7 +55,7 @@ def plot_features(
 def feature_chart(truth: Truth, panels: Sequence[Panel]) -> Chart:
     target = truth.target
     title = f"{target.name} by feature" if target.is_category else f"Mean {target.name} by feature"
-    return class_bars(title, panels, [target.type.show(label) for label in target.values])
+    return class_bars(title, panels, target.labels)
 
 
 def feature_panels(

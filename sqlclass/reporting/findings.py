@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from sqlclass.charts.style import brief, visible
 from sqlclass.evaluate.display import UNDEFINED, amount
+from sqlclass.evaluate.measures import MEASURES
 from sqlclass.evaluate.regression import RegressionReport
-from sqlclass.evaluate.report import MEASURES, Report
+from sqlclass.evaluate.report import Report
 from sqlclass.reporting.description import frame_table
 from sqlclass.reporting.markup import table, tag
 
@@ -72,7 +73,7 @@ def headline(report: Report | RegressionReport) -> str:
 
 
 def measures(report: Report) -> str:
-    intervals = {"accuracy": report.accuracy_interval(), "auc": report.auc_interval()}
+    intervals = report.intervals()
     rows = []
     for name, value in report.measures().items():
         written, title = _share if name in _SHARES else _number, MEASURES[name]
@@ -81,8 +82,7 @@ def measures(report: Report) -> str:
     html = tag("p", report.positive_words(), "note")
     html += table(["Measure", "Meaning", "Value", "95% interval"], rows, words=2)
     if len(report.classes) > 2:
-        target = report.subject.target
-        names = [visible(target.type.show(label)) for label in target.values]
+        names = [visible(label) for label in report.subject.target.labels]
         html += tag("h3", "Each class against the rest")
         html += frame_table(report.per_class().assign(**{"class": names}))
     if report.auc is not None:

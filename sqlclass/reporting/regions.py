@@ -102,7 +102,7 @@ def plot_regions(
         (axes[0].side, axes[1].side),
         _predictions(model, counter, axes, held),
         _dots(counter, *axes),
-        [target.type.show(label) for label in target.values],
+        target.labels,
     )
 
 

@@ -30,7 +30,7 @@ def sketch_tree(
     for at in reversed(range(len(nodes))):
         leaves_below[at] = sum(leaves_below[child] for child in nodes[at].children) or 1
 
-    classes = [target.type.show(label) for label in target.values]
+    classes = target.labels
     means = [outcome.mean(node.sums) for node in nodes] if isinstance(outcome, Amounts) else []
     low, high = min([0, *means]), max([0, *means])
     births: dict[int, tuple[int | None, str]] = {0: (None, "all rows")}
