@@ -14,20 +14,13 @@ from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
 from sqlclass.errors import SqlclassError, listing
 from sqlclass.prepare.formula import Term
-from sqlclass.scoring.inputs import Input, Inputs
+from sqlclass.prepare.operands import if_known, itself, operand
+from sqlclass.scoring.inputs import Inputs
 from sqlclass.scoring.softmax import constant
 from sqlclass.types import DOUBLE, ColumnType, Family, Plain
 from sqlclass.wording import abridged, short_forms
 
 _MOST_SHOWN = 8
-_SMALL_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT", "UINTEGER")
-
-
-class CleanInput(Input):
-    """A value that is known unless it is NULL. Sparing the range test keeps a chain's SQL short."""
-
-    def is_known(self) -> ex.Expr:
-        return ex.negated(ex.is_null(self.value))
 
 
 class _Change(msgspec.Struct, frozen=True, tag_field="change"):
@@ -74,7 +67,7 @@ class Blanked(_OfOneColumn, frozen=True, tag="missing_codes"):
 
     def write(self, inputs: Inputs) -> ex.Expr:
         read = inputs[self.column.name]
-        return ex.case([(read.among(self.codes), exp.Null())], _if_known(read, _itself(read)))
+        return ex.case([(read.among(self.codes), exp.Null())], if_known(read, itself(read)))
 
     def words(self) -> str:
         return f"missing if {self._show(self.codes)}"
@@ -97,8 +90,8 @@ class Filled(_OfOneColumn, frozen=True, tag="fill"):
 
     def write(self, inputs: Inputs) -> ex.Expr:
         read = inputs[self.column.name]
-        known = ex.double(read.value) if self.as_double else _itself(read)
-        return ex.coalesce([_if_known(read, known), _literal(self._type, self.value)])
+        known = ex.double(read.value) if self.as_double else itself(read)
+        return ex.coalesce([if_known(read, known), _literal(self._type, self.value)])
 
     def words(self) -> str:
         return f"{short_forms(self._type, [self.value])[self.value]} if missing"
@@ -121,7 +114,7 @@ class Clipped(_OfOneColumn, frozen=True, tag="clip"):
             for operator, end in ((exp.LT, self.low), (exp.GT, self.high))
             if end is not None
         ]
-        return _if_known(read, ex.case(beyond, value))
+        return if_known(read, ex.case(beyond, value))
 
     def words(self) -> str:
         ends = (("at least", self.low), ("at most", self.high))
@@ -141,7 +134,7 @@ class Scaled(_OfOneColumn, frozen=True, tag="scale"):
     def write(self, inputs: Inputs) -> ex.Expr:
         read = inputs[self.column.name]
         centred = ex.binary(exp.Sub, ex.double(read.value), constant(self.centre))
-        return _if_known(read, ex.binary(exp.Div, centred, constant(self.spread)))
+        return if_known(read, ex.binary(exp.Div, centred, constant(self.spread)))
 
     def words(self) -> str:
         return f"less {self.centre:.6g}, divided by {self.spread:.6g}"
@@ -197,9 +190,9 @@ class Grouped(_OfOneColumn, frozen=True, tag="group"):
         read = inputs[self.column.name]
         branches = [(read.among(members), ex.text(label)) for label, members in self.groups]
         if self.kept is None:
-            return ex.case(branches, _itself(read))
+            return ex.case(branches, itself(read))
         if self.kept:
-            branches.append((read.among(self.kept), _itself(read)))
+            branches.append((read.among(self.kept), itself(read)))
         if self.other is not None:
             branches.append((read.is_known(), ex.text(self.other)))
         return ex.case(branches)
@@ -251,7 +244,7 @@ class Derived(_Change, frozen=True, tag="derive"):
             )
 
     def write(self, inputs: Inputs) -> ex.Expr:
-        return self._over(_operand(inputs[column.name]) for column in self.reads)
+        return self._over(operand(inputs[column.name]) for column in self.reads)
 
     def words(self) -> str:
         return self._over(ex.column(column.name) for column in self.reads).sql("duckdb")
@@ -263,29 +256,6 @@ class Derived(_Change, frozen=True, tag="derive"):
 Change = Blanked | Filled | Clipped | Scaled | Binned | Grouped | Weighed | Derived
 Stage = tuple[Change, ...]
 """One fitted step. Its changes all read the columns as the stage before left them."""
-
-
-def _itself(read: Input) -> ex.Expr:
-    """The value in a type that mixes with constants, as an ENUM or a 32-bit float does not."""
-    if read.type.family is Family.TEXT:
-        return ex.cast(read.value, exp.DType.TEXT)
-    return ex.double(read.value) if read.type.family is Family.FLOAT else read.value
-
-
-def _if_known(read: Input, result: ex.Expr) -> ex.Expr:
-    """`result`, which is NULL for a NULL, made NULL for NaN and the infinities too."""
-    is_clean = isinstance(read, CleanInput) or read.type.known_range is None
-    return result if is_clean else ex.case([(read.is_known(), result)])
-
-
-def _operand(read: Input) -> ex.Expr:
-    """The value for a formula: NULL if it is missing, and wide enough for arithmetic."""
-    if read.type.name in _SMALL_INTEGERS:
-        # A cast would round the fractions that the column may have when it is scored.
-        return ex.binary(exp.Add, read.value, ex.cast(ex.number(0), exp.DType.BIGINT))
-    if read.type.family is Family.DECIMAL:
-        return ex.double(read.value)
-    return _if_known(read, _itself(read))
 
 
 def _literal(column_type: ColumnType, value: Plain) -> ex.Expr:

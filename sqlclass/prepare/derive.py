@@ -7,7 +7,8 @@ from sqlclass.data.dataset import Dataset
 from sqlclass.errors import SqlclassError
 from sqlclass.prepare.applying import apply_stage
 from sqlclass.prepare.changes import Derived
-from sqlclass.prepare.formula import Term, parse_formula
+from sqlclass.prepare.formula import Term
+from sqlclass.prepare.parsing import parse_formula
 from sqlclass.prepare.step import Step, bare_feature, new_name, readable_column
 from sqlclass.settings import check_name
 

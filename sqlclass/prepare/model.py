@@ -17,7 +17,8 @@ from sqlclass.errors import SqlclassError
 from sqlclass.export.exportable import Exportable
 from sqlclass.model import Model
 from sqlclass.prepare.applying import apply_stages, with_rows_prepared
-from sqlclass.prepare.changes import CleanInput, Stage
+from sqlclass.prepare.changes import Stage
+from sqlclass.prepare.operands import CleanInput
 from sqlclass.scoring.inputs import Input, Inputs
 from sqlclass.scoring.scorer import STEP_PREFIX, Scorer, Scoring, Wanted, step
 from sqlclass.storage import Embedded
