@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Unpack, overload
 
 from sqlclass import expressions as ex
 from sqlclass.data.connected import Connected
+from sqlclass.data.periods import part_by_time
 from sqlclass.data.roles import RoleArguments, Roles
-from sqlclass.data.sampling import deal, part_by_time
+from sqlclass.data.sampling import deal
 from sqlclass.data.source import Source
 from sqlclass.engines.base import Engine
 from sqlclass.errors import SqlclassError

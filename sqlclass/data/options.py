@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, TypedDict
 
-from sqlclass.errors import SqlclassError, listing
+from sqlclass.errors import SqlclassError
+from sqlclass.settings import check_choice, check_whole
 
 CHOICES = {
     "decimal": (".", ","),
@@ -46,12 +47,11 @@ class FileOptions:
 
     def __post_init__(self) -> None:
         for option, choices in CHOICES.items():
-            if (given := getattr(self, option)) not in (None, *choices):
-                raise SqlclassError(f"{option} must be one of {listing(choices)}, not {given!r}.")
+            if (given := getattr(self, option)) is not None:
+                check_choice(option, given, choices)
         for option in ("skip", "footer"):
-            given = getattr(self, option)
-            if given is not None and (type(given) is not int or given < 0):
-                raise SqlclassError(f"{option} must be a whole number from 0 up, not {given!r}.")
+            if (given := getattr(self, option)) is not None:
+                check_whole(option, given, 0)
         mark = self.delimiter
         if mark is not None and (not isinstance(mark, str) or len(mark) != 1 or mark in '"\r\n'):
             raise SqlclassError(f"delimiter must be one character, such as ';', not {mark!r}.")

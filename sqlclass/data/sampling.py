@@ -16,7 +16,6 @@ from sqlclass.data.source import Source, select
 from sqlclass.data.usable import check_amounts
 from sqlclass.data.values import known_value, printed
 from sqlclass.errors import SqlclassError, listing
-from sqlclass.settings import check_number
 from sqlclass.types import Family
 
 MOST_PIECES = 4096
@@ -55,45 +54,11 @@ def deal(
     """One part for each share. Each class of the target is divided in those shares."""
     drawn = draw_rows(source, roles, seed, stratify)
     source, rows, draw = drawn.source, drawn.rows, drawn.draw
-    bounds = _bounds(source, rows, drawn.stratum, draw, _size(roles), list(accumulate(shares)))
+    bounds = _bounds(source, rows, drawn.stratum, draw, size_of(roles), list(accumulate(shares)))
     return [
         source.derived(select(source.engine, rows, source.all_columns(), ex.between(draw, *ends)))
         for ends in bounds
     ]
-
-
-def part_by_time(
-    source: Source, roles: Roles, column: str, at: object, share: float
-) -> tuple[Source, Source]:
-    """The rows before a moment and those from it on. Without `at`, the latest `share`."""
-    check_amounts(source, roles)
-    source, name = steadied(source), source.find(column)
-    engine, column_type = source.engine, source.columns[name]
-    if not column_type.is_ordered:
-        raise SqlclassError(
-            f"Column {name!r} is a {column_type.name}. Cast it to a date, a time or a number."
-        )
-    moment = known_value(engine, ex.column(name), column_type)
-    refuse_missing(source, name)
-    if at is None:
-        holes = {"rows": source.relation, "moment": moment, "size": _size(roles)}
-        found = engine.rows(engine.fill("data/time_boundary", share=float(share), **holes))
-        if not found:
-            raise SqlclassError(f"Column {name!r} needs two different values to split on.")
-        boundary = column_type.literal(column_type.parse(found[0][0]))
-    elif column_type.is_number:
-        check_number("at", at, -ex.LARGEST, ex.LARGEST)
-        boundary = ex.number(at)  # type: ignore[arg-type]
-    else:
-        boundary = exp.TryCast(this=ex.text(str(at)), to=column_type.sql())
-    before, after = (
-        source.where(ex.binary(test, ex.column(name), boundary)) for test in (exp.LT, exp.GTE)
-    )
-    if not (before.count() and after.count()):
-        raise SqlclassError(
-            f"at={at!r} leaves a part empty. Give a {column_type.name} that {name!r} spans."
-        )
-    return before, after
 
 
 def refuse_missing(source: Source, name: str) -> None:
@@ -105,7 +70,8 @@ def refuse_missing(source: Source, name: str) -> None:
         )
 
 
-def _size(roles: Roles) -> ex.Expr:
+def size_of(roles: Roles) -> ex.Expr:
+    """The number of cases that a row stands for."""
     return ex.column(roles.frequency) if roles.frequency else ex.number(1)
 
 

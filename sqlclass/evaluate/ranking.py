@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlglot import exp
-
 from sqlclass import expressions as ex
 from sqlclass.engines.base import Temporary
+from sqlclass.evaluate.bands import band
 from sqlclass.evaluate.cases import Cases
 from sqlclass.evaluate.confusion import Confusion, Outcomes
 from sqlclass.templates import Hole
@@ -25,16 +23,6 @@ class Separation(NamedTuple):
     average_precision: float
     positive_spread: float
     negative_spread: float
-
-
-def band(value: ex.Expr, edges: Sequence[ex.Expr], first: int = 0) -> ex.Expr:
-    """How many of the ascending edges lie below the value, by binary search."""
-    if not edges:
-        return ex.number(first)
-    middle = len(edges) // 2
-    above = band(value, edges[middle + 1 :], first + middle + 1)
-    is_above = ex.binary(exp.GT, value, edges[middle])
-    return ex.case([(is_above, above)], band(value, edges[:middle], first))
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,8 +17,8 @@ from sqlclass.data.source import Source
 from sqlclass.data.usable import check_amounts
 from sqlclass.data.values import known_value, printed
 from sqlclass.errors import SqlclassError
+from sqlclass.evaluate.bands import band, quantile_ranges
 from sqlclass.evaluate.cases import fullest_scoring, named
-from sqlclass.evaluate.ranking import band
 from sqlclass.scoring.scorer import Scorer
 from sqlclass.settings import check_whole
 from sqlclass.types import Family
@@ -136,18 +136,9 @@ def _values(sides: Sequence[Dataset], item: _Item) -> list[ex.Expr]:
 
 
 def _edges(baseline: Dataset, values: dict[int, ex.Expr], bins: int) -> dict[int, list[float]]:
-    engine = baseline.engine
-    queries = [
-        engine.fill(
-            "evaluate/quantile_edges", rows=_weighted(baseline, "value", value), bins=bins, item=at
-        )
-        for at, value in values.items()
-    ]
-    ranges = defaultdict(list)
-    for at, *ends in sorted(engine.rows(ex.union_all(queries))) if queries else []:
-        ranges[at].append(ends)
+    rows = {at: _weighted(baseline, "value", value) for at, value in values.items()}
     edges: dict[int, list[float]] = defaultdict(list)
-    for at, found in ranges.items():
+    for at, found in quantile_ranges(baseline.engine, rows, bins).items():
         # A baseline in one bin still needs edges, or no shift could show.
         around = [math.nextafter(found[0][0], -math.inf), found[0][1]]
         edges[at] = [highest for _, highest in found[:-1]] or around

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -12,6 +11,7 @@ from sqlclass import expressions as ex
 from sqlclass.charts.style import brief
 from sqlclass.data.values import known_value, printed
 from sqlclass.engines.base import Engine
+from sqlclass.evaluate.bands import quantile_ranges
 from sqlclass.evaluate.cases import named
 from sqlclass.evaluate.truth import Truth
 from sqlclass.types import ColumnType
@@ -63,16 +63,8 @@ class Counter:
         self, numbers: Mapping[int, ex.Expr], bins: int
     ) -> dict[int, list[tuple[float, float]]]:
         """For each column, the lowest and highest value in bins of about equal weight."""
-        queries = [
-            self.engine.fill(
-                "evaluate/quantile_edges", rows=self.rows(value=value), bins=bins, item=item
-            )
-            for item, value in numbers.items()
-        ]
-        found = defaultdict(list)
-        for item, low, high in sorted(self.engine.rows(ex.union_all(queries))) if queries else []:
-            found[item].append((low, high))
-        return found
+        rows = {item: self.rows(value=value) for item, value in numbers.items()}
+        return quantile_ranges(self.engine, rows, bins)
 
     def tallies(self, texts: Mapping[int, ex.Expr], most: int) -> dict[int, Tallies]:
         queries = [

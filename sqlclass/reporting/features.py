@@ -12,7 +12,7 @@ from sqlclass.data.features import Feature
 from sqlclass.data.roles import Names
 from sqlclass.data.values import printed
 from sqlclass.errors import SqlclassError
-from sqlclass.evaluate.ranking import band
+from sqlclass.evaluate.bands import band
 from sqlclass.evaluate.truth import Truth, read_truth
 from sqlclass.reporting.counting import Counter, Tallies, Tally, number_words
 from sqlclass.settings import check_choice, check_whole
