@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import MISSING, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any, Self, TypeVar
 
@@ -47,11 +47,18 @@ class Settings:
 
     def __repr__(self) -> str:
         changed = [
-            f"{field.name}={getattr(self, field.name)!r}"
+            f"{field.name}={value!r}"
             for field in fields(self)
-            if field.default is MISSING or getattr(self, field.name) != field.default
+            if (value := as_builtin(getattr(self, field.name))) != field.default
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
+
+
+def as_builtin(value: Any) -> Any:
+    """An array as lists, and a Series or a DataFrame's rows by their labels. Else the value."""
+    if hasattr(value, "to_dict"):
+        return value.T.to_dict()
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def changed_part(name: str, part: Part, changes: Mapping[str, Any]) -> Part:

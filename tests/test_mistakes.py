@@ -3,6 +3,7 @@
 import copy
 import pickle
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -71,6 +72,7 @@ def test_slips_are_named(db, data, model):
         "at must give": lambda: model.plot_regions(data, "x", "z", at=3),
         "no category of 'c' called 'w'": lambda: model.plot_regions(data, "x", "z", at={"c": "w"}),
         "regrow takes a tree learner": lambda: model.regrow(1, data, sc.CART),
+        "reaches node 1": lambda: model.regrow(1, data.where("x = 6"), STUMP),
         "not '0.3'": lambda: model.evaluate(data).cutoffs("0.3"),
     }
     for words, slip in slips.items():
@@ -82,3 +84,12 @@ def test_head_fetches_a_few_rows(db):
     data = db.read(sc.sample_path(), target="churn").where("id > 10")
     assert data.head(3).id.tolist() == [11, 12, 13]
     assert list(data.head()) == list(data.columns)
+
+
+def test_arrays_go_by_place_and_pandas_by_label(data):
+    expected = sc.CART(prune=None, priors=[1, 3], costs=[[0, 5], [1, 0]]).fit(data)
+    arrays = {"priors": np.array([1, 3]), "costs": np.array([[0, 5], [1, 0]])}
+    assert sc.CART(prune=None, **arrays).fit(data) == expected
+    order = ["b", "a"]
+    priors, costs = pd.Series([3, 1], order), pd.DataFrame([[0, 1], [5, 0]], order, order)
+    assert sc.CART(prune=None, priors=priors, costs=costs).fit(data).stakes == expected.stakes

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlclass.data.features import Feature
 from sqlclass.errors import SqlclassError, listing
-from sqlclass.settings import check_number
+from sqlclass.settings import as_builtin, check_number
 
 PerClass = Mapping[Any, float] | Sequence[float]
 """By label, or one for each class in sort order."""
@@ -79,6 +79,7 @@ def _is_pair(key: object) -> bool:
 def _by_place(target: Feature, setting: str, given: Any) -> dict[int, Any]:
     if not target.is_category:
         raise SqlclassError(f"{setting} applies to classes, not to regression.")
+    given = as_builtin(given)
     if isinstance(given, Mapping):
         return {target.required_place("class", label): value for label, value in given.items()}
     if isinstance(given, str) or not hasattr(given, "__len__") or len(given) != len(target.values):

@@ -132,7 +132,7 @@ class Subsamples(Scheme):
         check_choice("stratify", self.stratify, (True, False))
 
     def words(self, parts: int) -> str:
-        return f"{self.test:.0%} holdout" + (f", {parts} times" if parts > 1 else "")
+        return f"{100 * self.test:.3g}% holdout" + (f", {parts} times" if parts > 1 else "")
 
     def divide(self, data: Dataset, seed: int, workspace: Workspace) -> Round:
         test, train = deal(data.source, data.roles, [self.test, 1 - self.test], seed, self.stratify)

@@ -109,9 +109,10 @@ class TreeModel(FittedTree):
         source = with_trained_types([self.target, *self.features], as_dataset(data).source)
         writer = CaseWriter(stock.nodes, stock.features, from_source(stock.used_features, source))
         reaches = writer.write(lambda leaf: int(leaf == node), ex.number)
-        scion = learner.fit(
-            replace(data, source=source.where(ex.binary(exp.EQ, reaches, ex.number(1))))
-        )
+        reached = source.where(ex.binary(exp.EQ, reaches, ex.number(1)))
+        if not reached.count():
+            raise SqlclassError(f"None of the rows reaches node {node}. Give the training rows.")
+        scion = learner.fit(replace(data, source=reached))
         if not isinstance(scion, FittedTree) or scion.target.name != self.target.name:
             raise SqlclassError(f"regrow needs a tree learner and the target {self.target.name!r}.")
         features, nodes = graft(stock, node, scion)
