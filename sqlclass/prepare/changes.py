@@ -244,13 +244,14 @@ class Derived(_Change, frozen=True, tag="derive"):
             )
 
     def write(self, inputs: Inputs) -> ex.Expr:
-        return self._over(operand(inputs[column.name]) for column in self.reads)
+        return self.formula.write(self._named(operand(inputs[one.name]) for one in self.reads))
 
     def words(self) -> str:
-        return self._over(ex.column(column.name) for column in self.reads).sql("duckdb")
+        columns = self._named(ex.column(one.name) for one in self.reads)
+        return self.formula.write(columns, as_spelt=True).sql("duckdb")
 
-    def _over(self, values: Iterable[ex.Expr]) -> ex.Expr:
-        return self.formula.write(dict(zip(self.formula.columns(), values, strict=True)))
+    def _named(self, values: Iterable[ex.Expr]) -> dict[str, ex.Expr]:
+        return dict(zip(self.formula.columns(), values, strict=True))
 
 
 Change = Blanked | Filled | Clipped | Scaled | Binned | Grouped | Weighed | Derived

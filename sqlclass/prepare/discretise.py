@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 
+from sqlclass.data.coding import roundest
 from sqlclass.data.dataset import Dataset
 from sqlclass.data.survey import Profile, Survey
 from sqlclass.errors import SqlclassError
@@ -19,7 +20,6 @@ from sqlclass.wording import is_long
 
 MOST_BINS = 256
 
-_FEWEST_DIGITS = 4
 _DEFAULT_BINS = {"equal_frequency": 10, "equal_width": 10, "best_boundary": 2, "mdl": 0}
 
 
@@ -86,12 +86,12 @@ class Discretise(ColumnStep):
 
 
 def _cut_between(column_type: ColumnType, low: float, high: float) -> float:
-    """The middle. If that is too long for a bin's name, a shorter number between the two."""
+    """The middle. If that is too long for a bin's name, a shorter number near it."""
     middle = column_type.midpoint(low, high)
     if column_type.family is not Family.FLOAT or not is_long(middle):
         return middle
-    rounded = (float(f"{middle:.{digits}g}") for digits in range(_FEWEST_DIGITS, 16))
-    return next((cut for cut in rounded if low < cut < high), middle)
+    slack = (high - low) / 20
+    return roundest(middle - slack, middle + slack, middle) if middle + slack < high else middle
 
 
 def _equal_width(column: Profile, bins: int) -> list[float]:

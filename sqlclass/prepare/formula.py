@@ -76,19 +76,21 @@ class Term:
             parts = [parts[_OPERANDS.index(hole)] for hole in _holes(self.operation)]
         return 1 + sum(parts)
 
-    def write(self, columns: Mapping[str, ex.Expr]) -> ex.Expr:
+    def write(self, columns: Mapping[str, ex.Expr], *, as_spelt: bool = False) -> ex.Expr:
+        """With `as_spelt`, as a user would write it: without the guards against errors."""
         if self.operation == "column":
             return columns[str(self.value)]
         if self.operation == "constant":
             return _constant(self.value)
-        operands = [ex.grouped(operand.write(columns)) for operand in self.operands]
+        operands = [ex.grouped(one.write(columns, as_spelt=as_spelt)) for one in self.operands]
         if self.operation == "case":
             return ex.case(zip(operands[:-1:2], operands[1::2], strict=True), operands[-1])
         if self.operation in OF_LISTS:
             flags = {"ignore_nulls": True} if self.operation in ("least", "greatest") else {}
             return OF_LISTS[self.operation](this=operands[0], expressions=operands[1:], **flags)
         by_hole = dict(zip(_OPERANDS, operands, strict=False))
-        return forms()[self.operation][0].transform(
+        written, *spelt = forms()[self.operation]
+        return (spelt[0] if as_spelt and spelt else written).transform(
             lambda node: by_hole[node.name] if isinstance(node, exp.Placeholder) else node
         )
 

@@ -102,3 +102,9 @@ def test_a_file_cannot_name_an_unknown_operation(db, tmp_path):
     path.write_text(json.dumps(document))
     with pytest.raises(sc.SqlclassError, match="damaged"):
         sc.load(path)
+
+
+def test_a_derived_column_prints_as_it_was_written(db):
+    data = db.query("select i as x, i % 2 as y from range(8) as r(i)", target="y")
+    model = sc.Pipeline(sc.Derive("z", "ln(x) / 3"), sc.NaiveBayes()).fit(data)
+    assert model.preparation().change.tolist() == ['LN("x") / 3']

@@ -107,4 +107,4 @@ def test_dates_and_decimals(db, method):
 def test_bins_of_long_fractions_get_short_names(db):
     data = db.read(pd.DataFrame({"x": [1 / 7, 1 / 3] * 5, "y": list("ab") * 5}), target="y")
     model = sc.Pipeline(sc.Discretise(bins=2), sc.ID3()).fit(data)
-    assert model.prepare(data).df().x.tolist() == ["up to 0.2381", "over 0.2381"] * 5
+    assert model.prepare(data).df().x.tolist() == ["up to 0.24", "over 0.24"] * 5
