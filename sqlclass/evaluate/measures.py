@@ -14,9 +14,7 @@ from sqlclass.evaluate.cases import Cases, score_name
 from sqlclass.evaluate.confusion import RATES, Confusion, mean_of_defined
 from sqlclass.evaluate.display import shown
 from sqlclass.evaluate.ranking import Ranking
-from sqlclass.evaluate.stakes import (
-    Stakes,
-)
+from sqlclass.evaluate.stakes import Stakes
 from sqlclass.evaluate.subject import Subject
 from sqlclass.settings import check_number, check_share
 from sqlclass.stats import normal_critical, wilson_interval

@@ -11,12 +11,7 @@ from sqlclass.data.class_settings import Costs
 from sqlclass.errors import SqlclassError
 from sqlclass.evaluate.confusion import RATES
 from sqlclass.evaluate.measures import Measured, measure_frame
-from sqlclass.evaluate.stakes import (
-    Cutoff,
-    StakeArguments,
-    Stakes,
-    best_cutoff,
-)
+from sqlclass.evaluate.stakes import Cutoff, StakeArguments, Stakes, best_cutoff
 from sqlclass.settings import as_tuple, check_number, check_whole
 
 if TYPE_CHECKING:
