@@ -1,5 +1,6 @@
--- The occupied cells of one column's grid.
--- Inputs: index (the column's number), rows (with frequency), value, cell, mark (a whole number)
+-- The occupied cells of one column's grid. The remainder changes no cell, but it tells DuckDB their
+-- range, so that it counts into a short array.
+-- Inputs: index (the column's number), rows (value, frequency, mark: a whole number), cell, cells
 -- Output: feature, cell, n, low, high (the cell's lowest and highest value), marks (their sum)
 select *
 from (
@@ -10,7 +11,7 @@ from (
         min(value) as low,
         max(value) as high,
         sum(frequency * mark) as marks
-    from (select $cell as cell, $value as value, $mark as mark, frequency from $rows as source) as celled
+    from (select $cell % $cells as cell, * from $rows as source) as celled
     group by cell
 ) as cells
 -- A test of the cell alone would be pushed down to the rows, and work out every cell twice.

@@ -9,6 +9,7 @@ between two bins sends every training value the way its bin went.
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -41,22 +42,36 @@ Floats = NDArray[np.float64]
 @dataclass(frozen=True)
 class Grid:
     pieces: tuple[tuple[float, float], ...]
-    """The lowest and highest value of each evenly divided piece, in rising order."""
+    """The lowest and highest value of each piece, in rising order."""
+    is_curved: bool = False
+    """Whether the one piece has finer cells at its low end, where amounts of money, time and the
+    like crowd. That spares most columns a second count. Otherwise pieces are divided evenly."""
 
     @property
     def cells_in_a_piece(self) -> int:
         return min(_CELLS_IN_A_PIECE, _CELLS_IN_A_GRID // len(self.pieces))
 
+    @property
+    def cells(self) -> int:
+        return len(self.pieces) * self.cells_in_a_piece
+
     def cell(self, engine: Engine, value: ex.Expr) -> ex.Expr:
         """The value's cell number, which never falls as the value rises."""
+        if self.is_curved:
+            ((low, high),) = self.pieces
+            scale = _scale((self.cells_in_a_piece - 1) ** 2, low, high)
+            return engine.fill("data/curved_cell", value=value, low=low, scale=scale)
         cells = []
         for index, (low, high) in enumerate(self.pieces):
-            scale = (self.cells_in_a_piece - 1) / (high - low) if high > low else 0.0
-            first = index * self.cells_in_a_piece
-            holes = {"low": low, "scale": min(scale, 1e300), "first": first}
+            scale = _scale(self.cells_in_a_piece - 1, low, high)
+            holes = {"low": low, "scale": scale, "first": index * self.cells_in_a_piece}
             cells.append(engine.fill("data/cell", value=value, **holes))
         tests = [ex.binary(exp.LTE, value, ex.number(high)) for _, high in self.pieces[:-1]]
         return ex.case(zip(tests, cells, strict=False), cells[-1])
+
+
+def _scale(last: int, low: float, high: float) -> float:
+    return min(last / (high - low), 1e300) if high > low else 0.0
 
 
 @dataclass(frozen=True)
@@ -87,14 +102,17 @@ class Bins:
 
 def find_bins(
     engine: Engine,
-    rows: ex.Expr,
+    rows: Mapping[str, ex.Expr],
     ranges: dict[str, tuple[float, float]],
     most_bins: int,
     *,
     finer_tails: bool = True,
 ) -> dict[str, Bins]:
-    """Bins for the DOUBLE columns named in `ranges`; `rows` also has `frequency` and `mark`."""
-    grids = {name: Grid(((float(low), float(high)),)) for name, (low, high) in ranges.items()}
+    """Bins for each name in `ranges`. Its rows have a DOUBLE `value`, `frequency` and `mark`."""
+    grids = {
+        name: Grid(((float(low), float(high)),), is_curved=True)
+        for name, (low, high) in ranges.items()
+    }
     histograms: dict[str, Histogram] = {}
     for _ in range(_MOST_ROUNDS):
         if not grids:
@@ -105,15 +123,16 @@ def find_bins(
     return {name: _join_cells(found, most_bins, finer_tails) for name, found in histograms.items()}
 
 
-def _count_cells(engine: Engine, rows: ex.Expr, grids: dict[str, Grid]) -> dict[str, Histogram]:
+def _count_cells(
+    engine: Engine, rows: Mapping[str, ex.Expr], grids: dict[str, Grid]
+) -> dict[str, Histogram]:
     queries = [
         engine.fill(
             "data/histogram",
             index=index,
-            rows=rows,
-            value=ex.column(name),
-            mark=ex.column("mark"),
-            cell=grid.cell(engine, ex.column(name)),
+            rows=rows[name],
+            cell=grid.cell(engine, ex.column("value")),
+            cells=grid.cells,
         )
         for index, (name, grid) in enumerate(grids.items())
     ]
@@ -184,8 +203,7 @@ def _join_cells(histogram: Histogram, most_bins: int, finer_tails: bool) -> Bins
         opens_bin[steps] = True
     firsts = np.flatnonzero(opens_bin)
     grid = histogram.grid
-    every_cell = np.arange(len(grid.pieces) * grid.cells_in_a_piece)
-    bin_of_cell = np.searchsorted(histogram.cells[firsts[1:]], every_cell, side="right")
+    bin_of_cell = np.searchsorted(histogram.cells[firsts[1:]], np.arange(grid.cells), side="right")
     lasts = np.append(firsts[1:], len(opens_bin))[: len(firsts)] - 1
     return Bins(
         grid, bin_of_cell.tolist(), histogram.lows[firsts].tolist(), histogram.highs[lasts].tolist()

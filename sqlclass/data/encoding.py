@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, pairwise
@@ -23,6 +24,7 @@ EXACT_ROWS = 100_000
 MOST_BINS = 4096
 
 _AUTO_BINS = 254  # with one code for NULL, DuckDB still packs these into 8 bits
+_FEWEST_BINS = 16
 _SHORT_RANGE = 254
 _VALUES_WORTH_SIEVING = 250_000
 _EDGE_SLACK = 0.1  # how far into a bin its edge may move to be round
@@ -40,6 +42,8 @@ class Binning:
     is not binned."""
     sieves: bool = False
     """Keep bins beside exact codes, if the columns may have very many values."""
+    copies: int = 1
+    """How many times over the rows will be searched."""
 
 
 def encode(
@@ -53,10 +57,12 @@ def encode(
     engine, max_bins = survey.engine, binning.max_bins
     if isinstance(max_bins, str):
         max_bins = _AUTO_BINS if survey.usable.rows > EXACT_ROWS else None
-    sieves = binning.sieves and max_bins is None and _most_values(survey) > _VALUES_WORTH_SIEVING
+    values = binning.copies * _most_values(survey)
+    sieves = binning.sieves and max_bins is None and values > _VALUES_WORTH_SIEVING
     if sieves:
-        max_bins = _AUTO_BINS
-    sizes = [_size(profile, max_bins) for profile in survey.columns]
+        # With more bins, fewer values need reading, but every bin's bound must be worked out.
+        max_bins = min(max(math.isqrt(int(survey.usable.rows)) // 4, _FEWEST_BINS), _AUTO_BINS)
+    sizes = [_size(profile, None if sieves else max_bins) for profile in survey.columns]
     numbers = [
         ex.alias(_number(survey, profile, size), code_name(index))
         for index, (profile, size) in enumerate(zip(survey.columns, sizes, strict=True))
@@ -70,8 +76,12 @@ def encode(
         }
         mark = ex.number(0) if target is None or sieves or not binning.tails else target
         amounts = [ex.alias(survey.usable.frequency, "frequency"), ex.alias(mark, "mark")]
-        rows = survey.select([*numbers, *amounts])
-        bins = find_bins(engine, rows, ranges, max_bins, finer_tails=binning.tails)
+        numbers_of = {
+            one.alias: survey.select([ex.alias(one.this, "value"), *amounts])
+            for one in numbers
+            if one.alias in ranges
+        }
+        bins = find_bins(engine, numbers_of, ranges, max_bins, finer_tails=binning.tails)
     codings, codes, lists = [], [], {}
     for index, (profile, size) in enumerate(zip(survey.columns, sizes, strict=True)):
         name = code_name(index)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 from sqlglot import exp
@@ -60,7 +61,7 @@ class Survey:
     def engine(self) -> Engine:
         return self.data.engine
 
-    @property
+    @cached_property
     def features(self) -> tuple[Feature, ...]:
         return tuple(column.feature for column in self.columns)
 
