@@ -20,7 +20,7 @@ from sqlclass.trees.pruning import Forest, Pruned, Pruner, PruningStep
 from sqlclass.trees.reach import added_upwards
 from sqlclass.trees.tree import Node, reading_order
 
-MOST_ROWS_TO_CROSS_VALIDATE = 10_000
+_MOST_ROWS_TO_CROSS_VALIDATE = 10_000
 _DEFAULT_FOLDS = 10
 _HOLDOUT_IS_ONE_IN = 4
 _LOPSIDED = 0.85
@@ -69,7 +69,7 @@ class CostComplexity(Pruner):
     def extra_trees(self, rows: int, seed: int) -> Folds | None:
         if self.cp is not None and self.folds is None:
             return None
-        if self.folds is None and rows > MOST_ROWS_TO_CROSS_VALIDATE:
+        if self.folds is None and rows > _MOST_ROWS_TO_CROSS_VALIDATE:
             return Folds(_HOLDOUT_IS_ONE_IN, 1, seed)
         return Folds(self.folds or _DEFAULT_FOLDS, self.folds or _DEFAULT_FOLDS, seed)
 
@@ -78,12 +78,13 @@ class CostComplexity(Pruner):
             return 0
         risk = partial(forest.outcome.risk, measure="brier")
         saving = risk(node.sums) - sum(risk(child.sums) for child in decision.children)
-        if saving < self.min_cp * risk(root.sums):
-            return 1 if node.rows < _SMALL_NODE * root.rows else 1 / self.patience
+        is_slight = saving < self.min_cp * risk(root.sums)
         # The split is the best of many, so its p-value is multiplied by about their number.
         tried = len(forest.features) * min(node.rows, _CUTS_IN_A_COLUMN)
         is_chance = decision.scores.log_p() + math.log(tried) > math.log(_CHANCE)
-        return is_chance / self.patience
+        if not is_slight and not is_chance:
+            return 0
+        return 1 if node.rows < _SMALL_NODE * root.rows else 1 / self.patience
 
     def may_keep_split(self, node: Node, root: Node, outcome: Outcome) -> bool:
         # No branch can save more than all of the node's risk.
