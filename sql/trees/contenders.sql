@@ -3,3 +3,4 @@
 -- Output: of_feature
 select distinct of_feature
 from $hopeful as hopeful
+where of_block is not null

@@ -1,7 +1,7 @@
 -- count_cells.sql with the codes stacked in one column. Spark hashes every column of every grouping
 -- set, so its work would grow with the square of the features. One packed key also hashes faster.
 -- Inputs: rows, first and last (nodes), aggregates, features (at most 64), codes (one for each)
--- Output: node, feature, code (NULL for missing), label, n, m0, ...
+-- Output: node, feature, code (NULL for missing), label, the aggregates
 select
     cast(shiftright(packed, 32) as int) as node,
     get(array($features), cast(packed & 63 as int)) as feature,

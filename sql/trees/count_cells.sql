@@ -1,16 +1,18 @@
 -- One pass over the rows that counts every node of a level against several features.
--- The slot is the node's place in the level. Its tight range lets DuckDB count into an array.
--- Inputs: rows, first and last (nodes), slots (last - first), aggregates,
---   sets (slot, label and one code, for each feature), feature and code (read from the set)
--- Output: node, feature, code (NULL for missing), label, n, m0, ...
+-- The slot is the node's place in the level. The remainder changes none, but it tells DuckDB their
+-- range, so that it counts into an array.
+-- Inputs: rows, first and last (nodes), slot, slots (how many), label (the column, or a constant),
+--   aggregates, sets (the slot, perhaps the label, and one code, for each feature),
+--   feature and code (read from the set)
+-- Output: node, feature, code (NULL for missing), label, the aggregates
 select
-    slot + $first as node,
+    cast(slot as integer) + $first as node,
     $feature as feature,
     $code as code,
-    label,
+    $label as label,
     $aggregates
 from (
-    select *, greatest(least(node - $first, $slots), 0) as slot
+    select *, $slot % $slots as slot
     from $rows as source
     where node between $first and $last
 ) as level_rows

@@ -1,11 +1,6 @@
 -- Counted cells with the classes side by side.
--- Inputs: cells (from count_cells), sums (one class_sum for each class)
--- Output: node, feature, code, n, s0, s1, ...
-select
-    node,
-    feature,
-    code,
-    sum(n) as n,
-    $sums
+-- Inputs: cells (from count_cells), words (one class_sum for each)
+-- Output: node, feature, code, the words
+select node, feature, code, $words
 from $cells as cells
 group by node, feature, code

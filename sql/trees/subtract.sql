@@ -1,7 +1,7 @@
 -- A level's crosstabs, where each parent's largest child is the parent less the other children.
 -- Inputs: counted and previous (crosstabs), derivations (origin, derived, sign), first_open,
---   signed_sums
--- Output: node, feature, code, n, s0, s1, ...
+--   signed_words, occupancy (above 0 for a cell with rows)
+-- Output: node, feature, code, w0, w1, ...
 with counted as (
     select * from $counted as counted
 ),
@@ -14,13 +14,11 @@ relatives as (
 
 select * from counted where node >= $first_open
 union all
-select
-    derived as node,
-    feature,
-    code,
-    sum(sign * n) as n,
-    $signed_sums
-from relatives
-inner join $derivations as derivations on node = origin
-group by derived, feature, code
-having sum(sign * relatives.n) > 0
+select *
+from (
+    select derived as node, feature, code, $signed_words
+    from relatives
+    inner join $derivations as derivations on node = origin
+    group by derived, feature, code
+) as remainders
+where $occupancy > 0

@@ -36,10 +36,10 @@ def _staged(hole: str) -> Callable[[Holes], Holes]:
 
 _CHANGES: dict[str, Callable[[Holes], Holes]] = {
     "data/draw": _with_gaps,
-    "trees/best_cuts": _staged("running"),
+    "trees/best_cuts": _staged("sides"),
     "trees/candidates": _staged("cells"),
     "trees/count_cells": _as_lists,
-    "trees/hopeful_bins": _staged("running"),
+    "trees/hopeful_blocks": _staged("sides"),
     "trees/subtract": _staged("counted"),
     "trees/surrogate_cuts": _staged("running"),
 }

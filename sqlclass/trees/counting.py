@@ -9,8 +9,10 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.coding import bin_name, code_name
+from sqlclass.data.encoding import narrowed
+from sqlclass.trees.cell_format import CellFormat
 from sqlclass.trees.rows import TrainingRows
-from sqlclass.trees.tally import Tally, named, sum_columns
+from sqlclass.trees.tally import named
 
 FEATURES_IN_A_PASS = 48  # Spark groups by at most 64 columns
 _FEW_ROWS = 5_000
@@ -31,21 +33,28 @@ class Frontier:
 def count_level(
     rows: TrainingRows, frontier: Frontier, previous: exp.Table | None, cases: float
 ) -> exp.Table:
-    """A working table with columns node, feature, code, n, s0, s1, ..."""
-    engine = rows.engine
-    counts = crosstabs(rows.tally, rows.training(), frontier.counted, counted_columns(rows), cases)
+    """A working table of crosstabs, in the rows' cell format."""
+    engine, cells = rows.engine, rows.cell_format
+    counts = crosstabs(cells, rows.training(), frontier.counted, counted_columns(rows), cases)
     if frontier.derivations and previous is not None:
         sources, derived, signs = zip(*frontier.derivations, strict=True)
-        sums = sum_columns(rows.tally.width)
+        signed = [ex.total(ex.product([ex.column("sign"), word])) for word in cells.words]
         counts = engine.fill(
             "trees/subtract",
             counted=counts,
             previous=previous,
             derivations=engine.lookup_rows({"origin": sources, "derived": derived, "sign": signs}),
             first_open=frontier.open.start,
-            signed_sums=named([ex.total(ex.product([ex.column("sign"), part])) for part in sums]),
+            signed_words=named(signed, "w"),
+            occupancy=cells.occupancy,
         )
     return rows.workspace.materialize(counts)
+
+
+def count_root(rows: TrainingRows) -> ex.Expr:
+    """The crosstabs of all rows: node, feature, code, n, s0, s1, ..."""
+    root = Frontier(range(1), range(1))
+    return rows.cell_format.read(count_level(rows, root, None, rows.survey.usable.rows))
 
 
 def counted_columns(rows: TrainingRows) -> dict[int, str]:
@@ -54,48 +63,51 @@ def counted_columns(rows: TrainingRows) -> dict[int, str]:
 
 
 def crosstabs(
-    tally: Tally, rows: ex.Expr, nodes: range, columns: Mapping[int, str], cases: float
+    cells: CellFormat, rows: ex.Expr, nodes: range, columns: Mapping[int, str], cases: float
 ) -> ex.Expr:
     """`cases` is about how many rows stand at the nodes."""
     if cases <= _FEW_ROWS:
-        cells = _count_few_cells(tally, rows, nodes, columns)
-    else:
-        pairs = list(columns.items())
-        starts = range(0, len(pairs), FEATURES_IN_A_PASS)
-        batches = [dict(pairs[start : start + FEATURES_IN_A_PASS]) for start in starts]
-        cells = ex.union_all([_count_cells(tally, rows, nodes, batch) for batch in batches])
-    return tally.engine.fill("trees/crosstabs", cells=cells, sums=tally.sums())
+        return cells.stored(_count_few_cells(cells, rows, nodes, columns))
+    pairs = list(columns.items())
+    starts = range(0, len(pairs), FEATURES_IN_A_PASS)
+    batches = [dict(pairs[start : start + FEATURES_IN_A_PASS]) for start in starts]
+    return cells.stored(ex.union_all([_count_cells(cells, rows, nodes, one) for one in batches]))
 
 
 def _count_few_cells(
-    tally: Tally, rows: ex.Expr, nodes: range, features: Mapping[int, str]
+    cells: CellFormat, rows: ex.Expr, nodes: range, features: Mapping[int, str]
 ) -> ex.Expr:
-    engine = tally.engine
+    engine = cells.tally.engine
     return engine.fill(
         "trees/count_few_cells",
-        rows=rows,
+        rows=cells.to_count(rows, features.values()),
         first=nodes.start,
         last=nodes.stop - 1,
-        kept=[ex.column(name) for name in tally.columns],
+        amounts=cells.amounts,
         codes=exp.Array(expressions=[ex.double(ex.column(name)) for name in features.values()]),
         features=engine.lookup_rows({"place": [*range(len(features))], "feature": [*features]}),
         code=engine.element("codes", ex.column("place")),
-        aggregates=tally.cell_aggregates(),
+        aggregates=cells.aggregates,
     )
 
 
-def _count_cells(tally: Tally, rows: ex.Expr, nodes: range, features: Mapping[int, str]) -> ex.Expr:
+def _count_cells(
+    cells: CellFormat, rows: ex.Expr, nodes: range, features: Mapping[int, str]
+) -> ex.Expr:
     codes = [ex.column(name) for name in features.values()]
     is_grouped = [ex.binary(exp.EQ, exp.Grouping(expressions=[c]), ex.number(0)) for c in codes]
-    keys = [ex.column("slot"), ex.column("label")]
-    return tally.engine.fill(
+    labels = [ex.column("label")] * cells.has_labels
+    engine = cells.tally.engine
+    return engine.fill(
         "trees/count_cells",
-        rows=rows,
+        rows=cells.to_count(rows, features.values()),
         first=nodes.start,
         last=nodes.stop - 1,
-        slots=len(nodes) - 1,
+        slot=narrowed(engine.fill("trees/slot", first=nodes.start), len(nodes) + 1),
+        slots=len(nodes),
+        label=labels or 0,
         feature=ex.case(zip(is_grouped, map(ex.number, features), strict=True)),
-        code=ex.coalesce([ex.double(code) for code in codes]),
-        aggregates=tally.cell_aggregates(),
-        sets=[exp.Tuple(expressions=[*keys, code]) for code in codes],
+        code=ex.double(ex.coalesce(codes)),
+        aggregates=cells.aggregates,
+        sets=[exp.Tuple(expressions=[ex.column("slot"), *labels, code]) for code in codes],
     )

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.trees.level import Level
 from sqlclass.trees.outcome import Amounts
-from sqlclass.trees.tally import sum_columns
+from sqlclass.trees.tally import named, sum_columns
 
 
 @dataclass(frozen=True)
@@ -62,21 +63,54 @@ def impurity(level: Level, name: str, sums: Sequence[ex.Expr], weight: ex.Expr) 
     return ex.least(terms) if name == "error" else ex.add(terms)
 
 
-def cut_impurity(
-    level: Level,
-    name: str,
-    sides: Sequence[Sequence[ex.Expr]],
-    weights: Sequence[ex.Expr] | None = None,
-) -> ex.Expr:
-    """The impurity of two sides, from their sums, and their weights if those have names."""
-    if weights is None:
-        weights = [exp.Nullif(this=weight_of(level, s), expression=ex.number(0)) for s in sides]
+def total_impurity(level: Level, name: str, sums: Sequence[ex.Expr], weight: ex.Expr) -> ex.Expr:
+    return level.engine.fill(
+        "trees/total_impurity", weight=weight, impurity=impurity(level, name, sums, weight)
+    )
+
+
+class Side(NamedTuple):
+    """The rows on one side of a cut. Their weight is NULL if there are none."""
+
+    sums: Sequence[ex.Expr]
+    weight: ex.Expr
+
+    @classmethod
+    def of(cls, level: Level, sums: Sequence[ex.Expr]) -> Side:
+        return cls(sums, exp.Nullif(this=weight_of(level, sums), expression=ex.number(0)))
+
+    @classmethod
+    def named(cls, level: Level, name: str) -> Side:
+        """A side that has columns of its own. A formula reads the weight once for each class."""
+        return cls(sum_columns(len(level.sums), name), ex.column(f"{name}_weight"))
+
+
+def with_sides(level: Level, running: ex.Expr, **sums: Sequence[ex.Expr]) -> ex.Expr:
+    """Running sums with the columns of the sides "left" and "right", and of any others given."""
+    left = Side.named(level, "left").sums
+    sums = {"right": remainders(left), **sums}
+    return level.engine.fill(
+        "trees/sides",
+        rows=running,
+        sums=[column for name, side in sums.items() for column in named(side, name)],
+        weights=[
+            ex.alias(Side.of(level, Side.named(level, name).sums).weight, f"{name}_weight")
+            for name in ["left", *sums]
+        ],
+    )
+
+
+def remainders(left: Sequence[ex.Expr]) -> list[ex.Expr]:
+    """The sums to the right of a cut."""
+    totals = sum_columns(len(left), "total")
+    return [ex.binary(exp.Sub, *pair) for pair in zip(totals, left, strict=True)]
+
+
+def cut_impurity(level: Level, name: str, left: Side, right: Side) -> ex.Expr:
     return level.engine.fill(
         "trees/cut_impurity",
-        left_weight=weights[0],
-        left_impurity=impurity(level, name, sides[0], weights[0]),
-        right_weight=weights[1],
-        right_impurity=impurity(level, name, sides[1], weights[1]),
+        left=total_impurity(level, name, *left),
+        right=total_impurity(level, name, *right),
     )
 
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -22,7 +21,7 @@ from sqlclass.trees.tree import Node
 MOST_DEPTH = 1_000
 
 # Subtracting costs about this many times more for a cell than counting does for a row's code.
-_COST_OF_SUBTRACTING = 12
+_COST_OF_SUBTRACTING = 16
 # Searching a crosstab takes about this many times its own size.
 _ROOM_FOR_SEARCHING = 12
 _MOST_BYTES_OF_CROSSTABS = 100_000_000
@@ -79,7 +78,6 @@ class _Grower:
         # Fractions of rows are rounded, so children do not add up to their parent exactly.
         cells = math.inf if rows.tally.has_fractions else sum(sizes) / len(sizes)
         self.rows_worth_deriving = _COST_OF_SUBTRACTING * cells
-        self.features_of_size = Counter(sizes)
         room = min(rows.engine.memory_bytes() / _ROOM_FOR_SEARCHING, _MOST_BYTES_OF_CROSSTABS)
         self.most_cells = room / (8 * (3 + rows.tally.width))
 
@@ -103,12 +101,13 @@ class _Grower:
                 if previous is not None:
                     rows.workspace.drop(previous)
                 nodes = {at: open_nodes[at] for at in batch.open if at in open_nodes}
+                cells = rows.cell_format.read(counts)
                 decisions |= rule(
-                    Level(rows, self.outcome, counts, nodes, features, self.nodes, depth)
+                    Level(rows, self.outcome, cells, nodes, features, self.nodes, depth)
                 )
             is_last = depth + 1 == last_depth
             children = (child for one in decisions.values() for child in one.children)
-            may_derive = len(batches) == 1 and self._cells(children) <= self.most_cells
+            may_derive = len(batches) == 1 and rows.most_cells(children) <= self.most_cells
             frontier = self._add_children(decisions, is_last, may_derive)
             needs_all = rows.trees > 1 or stopping.routes_to_leaves
             if decisions and (frontier.open or needs_all):
@@ -119,11 +118,6 @@ class _Grower:
             self.forest.held_out = rows.held_out_by_node()
         return self.forest
 
-    def _cells(self, nodes: Iterable[Node]) -> float:
-        """The most cells that these nodes' crosstabs can have."""
-        sizes = self.features_of_size.items()
-        return sum(count * min(size + 1, node.rows + 1) for node in nodes for size, count in sizes)
-
     def _batches(self, frontier: Frontier, open_nodes: dict[int, Node]) -> list[Frontier]:
         """The frontier, in parts if its crosstabs would not fit in memory together."""
         if frontier.derivations:
@@ -131,7 +125,7 @@ class _Grower:
         parts: list[list[int]] = [[]]
         cells = 0.0
         for node_id, node in open_nodes.items():
-            own = self._cells([node])
+            own = self.rows.most_cells([node])
             if parts[-1] and cells + own > self.most_cells:
                 parts, cells = [*parts, []], 0
             parts[-1].append(node_id)

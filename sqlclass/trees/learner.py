@@ -117,9 +117,11 @@ class TreeLearner(Learner[TreeModel]):
                 forced = read_first_split(found, self.first_split) if self.first_split else None
                 cuts = {forced.feature: forced.cut} if forced and forced.cut is not None else {}
                 report(0, "coding the columns")
-                rows = prepare_rows(found, workspace, replace(self.layout(found), cuts=cuts))
+                folds = self.prune.extra_trees(found.usable.rows, self.seed) if self.prune else None
+                layout = replace(self.layout(found), cuts=cuts, copies=folds.used if folds else 1)
+                rows = prepare_rows(found, workspace, layout)
             with engine.tuned_for(found.usable.rows):
-                if self.prune and (folds := self.prune.extra_trees(found.usable.rows, self.seed)):
+                if folds:
                     add_folds(rows, folds)
                 rule = partial(self._choose_splits, forced=forced, directions=directions)
                 forest = grow(rows, stakes, rule, self._stopping(forced), report)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from sqlclass.data.survey import Survey
@@ -16,6 +17,7 @@ from sqlclass.trees.monotonic import Limits
 from sqlclass.trees.outcome import TIE, Amounts
 from sqlclass.trees.pruning import Pruner
 from sqlclass.trees.rows import Layout
+from sqlclass.trees.screen import screened
 from sqlclass.trees.search import Search
 from sqlclass.trees.sieve import sieved
 
@@ -41,12 +43,15 @@ class _ImpurityLearner(TreeLearner):
     def impurity_criterion(self) -> Criterion:
         return VARIANCE if self.task == "regression" else CRITERIA[self.criterion]
 
-    def layout(self, found: Survey) -> Layout:
-        # The sieve's bounds are for the one best cut of a node, by a plain concave impurity.
+    @property
+    def _can_bound_cuts(self) -> bool:
+        """Bounds are for the one best cut of a node, by a plain concave impurity."""
         is_plain = self.criterion in ("gini", "entropy", "error", "relative_gain")
         is_free = not (self.competitors or self.monotonic or self.first_split)
-        sieves = is_plain and is_free and self.missing in ("auto", "side")
-        return replace(super().layout(found), sieves=sieves)
+        return is_plain and is_free and self.missing in ("auto", "side")
+
+    def layout(self, found: Survey) -> Layout:
+        return replace(super().layout(found), sieves=self._can_bound_cuts)
 
     def without_thresholds(self) -> TreeLearner:
         return replace(self, min_gain=0)
@@ -54,8 +59,9 @@ class _ImpurityLearner(TreeLearner):
     def propose(self, level: Level, most: int, limits: Limits | None) -> Ranking:
         measure = self.measure()
         search = Search(measure, self.is_multiway, self.missing, limits)
-        with sieved(level, measure, self.is_multiway) as exact:
-            ranking = search.best(exact, most)
+        narrowed = sieved if any(coding.sieve for coding in level.rows.codings) else screened
+        with narrowed(level, search) if self._can_bound_cuts else nullcontext(level) as hopeful:
+            ranking = search.best(hopeful, most)
         unit = level.outcome.scale**2 if isinstance(level.outcome, Amounts) else 1
 
         def is_worth_making(found: Candidate) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from sqlclass.trees.outcome import Outcome
 from sqlclass.trees.rows import TrainingRows
 from sqlclass.trees.tally import sum_columns
 from sqlclass.trees.tree import Node, Nodes
+
+_MOST_RANGES = 8
 
 
 class Cells(NamedTuple):
@@ -87,4 +89,9 @@ class Level:
 
 
 def is_among(features: Collection[int]) -> ex.Expr:
-    return ex.is_in(ex.column("feature"), [*map(ex.number, features)]) if features else exp.false()
+    """DuckDB turns a long IN into a join, which costs more to plan and to run than a few ranges."""
+    feature, listed = ex.column("feature"), sorted(features)
+    runs = [[at for _, at in run] for _, run in groupby(enumerate(listed), lambda x: x[1] - x[0])]
+    if len(runs) > _MOST_RANGES:
+        return ex.is_in(feature, [*map(ex.number, listed)])
+    return ex.any_of([ex.between(feature, ex.number(run[0]), ex.number(run[-1])) for run in runs])

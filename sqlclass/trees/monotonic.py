@@ -73,7 +73,9 @@ class Limits:
         lookup = level.engine.lookup_rows({"bounded": [*self.bounds], "floor": lower, "cap": upper})
         return level.engine.fill("trees/with_bounds", cells=cells, bounds=lookup)
 
-    def allows_cut(self, level: Level, left: list[ex.Expr], right: list[ex.Expr]) -> ex.Expr:
+    def allows_cut(
+        self, level: Level, left: Sequence[ex.Expr], right: Sequence[ex.Expr]
+    ) -> ex.Expr:
         ways = [(ex.number(feature), ex.number(way)) for feature, way in self.directions.items()]
         return level.engine.fill(
             "trees/is_monotonic",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sqlglot import exp
 
@@ -17,6 +19,7 @@ from sqlclass.data.features import Feature
 from sqlclass.data.source import select
 from sqlclass.data.survey import Survey
 from sqlclass.engines.base import Engine, Workspace
+from sqlclass.trees.cell_format import CellFormat
 from sqlclass.trees.outcome import Amounts
 from sqlclass.trees.tally import Tally
 from sqlclass.trees.tree import Node
@@ -51,6 +54,19 @@ class TrainingRows:
     @property
     def features(self) -> tuple[Feature, ...]:
         return self.survey.features
+
+    @property
+    def cell_format(self) -> CellFormat:
+        return CellFormat(self.tally, self.tally.packing(self.survey.usable.rows))
+
+    @cached_property
+    def _features_of_size(self) -> Counter[float]:
+        return Counter(coding.cells for coding in self.codings)
+
+    def most_cells(self, nodes: Iterable[Node]) -> float:
+        """The most cells that these nodes' crosstabs can have."""
+        sizes = self._features_of_size.items()
+        return sum(count * min(size + 1, node.rows + 1) for node in nodes for size, count in sizes)
 
     def training(self) -> ex.Expr:
         """The rows that are not held out."""

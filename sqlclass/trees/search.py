@@ -9,16 +9,17 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from sqlclass import expressions as ex
+from sqlclass.engines.base import Numbers
 from sqlclass.trees.candidates import MISSING_BRANCH, ROW_SLACK, Measure, Ranking
-from sqlclass.trees.criteria import cut_impurity, height_of, weight_of
+from sqlclass.trees.criteria import Side, cut_impurity, height_of, weight_of, with_sides
 from sqlclass.trees.level import Level, is_among
 from sqlclass.trees.monotonic import Limits
+from sqlclass.trees.orders import covering_orders
 from sqlclass.trees.outcome import TIE, Amounts
 from sqlclass.trees.tally import named, sum_columns
 
 MOST_CATEGORIES_FOR_ALL_SUBSETS = 10
 _CLASSES_TO_ORDER_BY = 6
-_PACKED_COUNT = 2**26
 
 SETS_MISSING_ASIDE = ("common", "fractional", "surrogate")
 """The ways with missing values that choose a split on the known ones alone."""
@@ -42,9 +43,8 @@ class Search:
 
     def branched(self, level: Level, *, one_for_each_node: bool = False) -> list[ex.Expr]:
         """Cells dealt into branches, for each feature or only for those that may be the best."""
-        features = level.rows.features
-        whole = [at for at in level.features if self.multiway and features[at].is_nominal]
-        to_cut = [at for at in level.features if at not in whole]
+        to_cut = self.features_to_cut(level)
+        whole = sorted(set(level.features).difference(to_cut))
         apart = [
             at for at in level.with_missing() if at in to_cut and self._cuts_without(level, at)
         ]
@@ -59,6 +59,10 @@ class Search:
             contest = ["node"] if one_for_each_node and is_alike else ["node", "feature"]
             relations.append(self._best_cuts(level.only(to_cut), apart, contest))
         return relations
+
+    def features_to_cut(self, level: Level) -> list[int]:
+        features = level.rows.features
+        return [at for at in level.features if not (self.multiway and features[at].is_nominal)]
 
     def best(self, level: Level, most: int) -> Ranking:
         """At least the best `most` candidates of each node."""
@@ -76,58 +80,46 @@ class Search:
         return is_own_branch or self.missing in SETS_MISSING_ASIDE
 
     def _best_cuts(self, level: Level, apart: list[int], contest: list[str]) -> ex.Expr:
-        sums, name = level.sums, self.measure.criterion.impurity
-        left, right = (sum_columns(len(sums), side) for side in ("left", "right"))
-        running = running_sums(level, apart)
-        weights = ex.column("left_weight"), ex.column("right_weight")
+        left, right = Side.named(level, "left"), Side.named(level, "right")
+        sides, limits = with_sides(level, running_sums(level, apart)), self.limits
         return level.engine.fill(
             "trees/best_cuts",
-            running=self.limits.with_bounds(level, running) if self.limits else running,
-            sums=sums,
-            remainders=named(remainders(left), "right"),
-            left_weight=weight_of(level, left),
-            right_weight=weight_of(level, right),
-            impurity=cut_impurity(level, name, (left, right), weights),
+            sides=limits.with_bounds(level, sides) if limits else sides,
+            sums=level.sums,
+            impurity=cut_impurity(level, self.measure.criterion.impurity, left, right),
             min_side=self.min_side or self.measure.min_leaf - ROW_SLACK,
             may_stay_whole=is_among(apart if self.missing == "category" else []),
-            is_allowed=self.limits.allows_cut(level, left, right) if self.limits else exp.true(),
+            is_allowed=limits.allows_cut(level, left.sums, right.sums) if limits else exp.true(),
             contest=[ex.column(name) for name in contest],
             tie=self.tie,
         )
 
 
-def running_sums(level: Level, apart: Sequence[int] = ()) -> ex.Expr:
+def running_sums(
+    level: Level, apart: Sequence[int] = (), carried: Sequence[ex.Expr] = ()
+) -> ex.Expr:
+    """`carried` are further columns of the cells to keep."""
     engine, sums, tally = level.engine, level.sums, level.rows.tally
-    left = sum_columns(len(sums), "left")
-    if tally.classes == 2 and tally.is_whole and level.rows.survey.usable.rows < _PACKED_COUNT:
-        # Running sums are most of the search, and two counts fit in one double.
-        holes = {"first": sums[0], "second": sums[1], "limit": ex.number(float(_PACKED_COUNT))}
-        windows = [ex.alias(engine.fill("trees/running_pair", **holes), "both_so_far")]
-        left = [engine.fill(f"trees/{half}_of_pair", **holes) for half in ("first", "second")]
-        unpacked = named(left, "left")
-    else:
-        windows = named([engine.fill("trees/running_sum", value=part) for part in sums], "left")
-        unpacked = []
-    left_n = ex.add(left[: tally.classes or 1])
+    # Running sums are most of the search, so there are as few of them as will hold the counts.
+    packing = tally.packing(max(node.rows for node in level.nodes.values()))
+    words = [engine.fill("trees/running_sum", value=word) for word in packing.pack(sums)]
+    windows = named(words, "so_far")
+    left = packing.unpack(sum_columns(packing.words, "so_far"))
+    left_n = tally.rows_from(sum_columns(len(sums), "left"))
     if tally.has_weight:
         windows.append(ex.alias(engine.fill("trees/running_sum", value=ex.column("n")), "n_so_far"))
         left_n = ex.column("n_so_far")
     return engine.fill(
         "trees/running",
         counts=level.counts,
-        sequences=ex.union_all(_sequences(level, apart)),
-        sums=sums,
+        sequences=ex.union_all(_sequences(level, apart, [*sums, *carried])),
+        sums=[*sums, *carried],
         running_sums=windows,
-        derived=[*unpacked, ex.alias(left_n, "left_n")],
+        left=named(left, "left"),
+        left_n=left_n,
         totals=named([ex.total(part) for part in sums], "total"),
         total_weight=weight_of(level, [ex.total(part) for part in sums]),
     )
-
-
-def remainders(left: Sequence[ex.Expr]) -> list[ex.Expr]:
-    """The sums to the right of a cut."""
-    totals = sum_columns(len(left), "total")
-    return [ex.binary(exp.Sub, *pair) for pair in zip(totals, left, strict=True)]
 
 
 def _branch_per_value(level: Level) -> ex.Expr:
@@ -136,14 +128,14 @@ def _branch_per_value(level: Level) -> ex.Expr:
     )
 
 
-def _sequences(level: Level, apart: Sequence[int]) -> list[ex.Expr]:
+def _sequences(level: Level, apart: Sequence[int], kept: list[ex.Expr]) -> list[ex.Expr]:
     """The cells lined up in one or more orders, such that each split to try is a prefix of one."""
     engine, sums = level.engine, level.sums
     nominal = [at for at in level.features if level.rows.features[at].is_nominal]
     ordered = [at for at in level.features if at not in nominal]
     gappy = [at for at in level.with_missing() if at in ordered and at not in apart]
     sequences = [
-        engine.fill(template, cells=level.only(features).counts, sums=sums)
+        engine.fill(template, cells=level.only(features).counts, sums=kept)
         for template, features in (("trees/in_order", ordered), ("trees/missing_first", gappy))
         if features
     ]
@@ -153,7 +145,7 @@ def _sequences(level: Level, apart: Sequence[int]) -> list[ex.Expr]:
     if isinstance(level.outcome, Amounts) or len(sums) <= 2:
         # Here the best subset is a prefix of the order by mean, or by either class's share.
         share = height_of(level, sums if isinstance(level.outcome, Amounts) else sums[::-1])
-        return [*sequences, engine.fill("trees/by_share", cells=cells, sums=sums, share=share)]
+        return [*sequences, engine.fill("trees/by_share", cells=cells, sums=kept, share=share)]
     orderings = [
         (node_id, label)
         for node_id, node in level.nodes.items()
@@ -162,12 +154,24 @@ def _sequences(level: Level, apart: Sequence[int]) -> list[ex.Expr]:
     ]
     nodes, labels = zip(*orderings, strict=True)
     chosen = ex.case([(ex.number(k), sums[k]) for k in sorted(set(labels))], of=ex.column("label"))
+    most = max(len(level.rows.features[at].values) for at in nominal)
     subsets = engine.fill(
         "trees/subsets",
         cells=cells,
-        sums=sums,
+        sums=kept,
         most=MOST_CATEGORIES_FOR_ALL_SUBSETS,
+        orders=engine.lookup_rows(_orders(min(most + 1, MOST_CATEGORIES_FOR_ALL_SUBSETS))),
         classes=engine.lookup_rows({"of_node": nodes, "label": labels}),
         share=ex.binary(exp.Div, chosen, ex.add(sums)),
     )
     return [*sequences, subsets]
+
+
+def _orders(most: int) -> dict[str, Numbers]:
+    """The orders to try for up to so many categories, as subsets.sql reads them."""
+    found = [order for size in range(1, most + 1) for order in covering_orders(size)]
+    return {
+        "of_categories": [len(order) for order in found],
+        "number": [*range(len(found))],
+        "places": [float(sum(at << 4 * rank for at, rank in enumerate(one))) for one in found],
+    }

@@ -11,79 +11,59 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
 
-from sqlglot import exp
-
 from sqlclass import expressions as ex
 from sqlclass.data.coding import bin_name, code_name
-from sqlclass.trees.candidates import ROW_SLACK, Measure
-from sqlclass.trees.criteria import cut_impurity
-from sqlclass.trees.level import Level, is_among
-from sqlclass.trees.outcome import TIE
-from sqlclass.trees.search import remainders, running_sums
-from sqlclass.trees.tally import sum_columns
+from sqlclass.trees.criteria import Side, cut_impurity, remainders
+from sqlclass.trees.level import Level
+from sqlclass.trees.screen import contending, hopeful_blocks, impurity_outside
+from sqlclass.trees.search import Search
 
 _MOST_CLASSES_FOR_CORNERS = 3
 
 
 @contextmanager
-def sieved(level: Level, measure: Measure, multiway: bool) -> Iterator[Level]:
+def sieved(level: Level, search: Search) -> Iterator[Level]:
     """The level with crosstabs in which every cut that could be the best is there exactly."""
-    rows, engine = level.rows, level.engine
+    rows, engine, form = level.rows, level.engine, level.rows.cell_format
     lows = {at: sieve.lows for at in level.features if (sieve := rows.codings[at].sieve)}
-    if not lows:
-        yield level
-        return
-    to_cut = [at for at in level.features if not (multiway and rows.features[at].is_nominal)]
+    bound = _bound(level, search.measure.criterion.impurity)
     with engine.workspace() as workspace:
-        hopeful = workspace.materialize(_hopeful_bins(level.only(to_cut), measure, list(lows)))
+        hopeful = workspace.materialize(hopeful_blocks(level, search, lows, bound))
         cells = [
             engine.fill(
                 "trees/hopeful_cells",
-                rows=rows.training(),
+                rows=form.to_count(rows.training(), [code_name(feature), bin_name(feature)]),
                 first=min(level.nodes),
                 last=max(level.nodes),
                 feature=feature,
                 code=ex.column(code_name(feature)),
                 bin=ex.column(bin_name(feature)),
                 hopeful=hopeful,
-                aggregates=rows.tally.cell_aggregates(),
+                aggregates=form.aggregates,
             )
             for (feature,) in sorted(engine.rows(engine.fill("trees/contenders", hopeful=hopeful)))
         ]
-        if not cells:
-            yield level.where(ex.negated(is_among(lows)))
-            return
         lowest, lists = level.bin_values(lows)
-        query = engine.fill(
-            "trees/sieved_counts",
-            counts=level.counts,
-            is_sieved=is_among(lows),
+        coarse = engine.fill(
+            "trees/hopeless_bins",
+            counts=contending(level, search, hopeful),
             hopeful=hopeful,
-            exact=engine.fill("trees/crosstabs", cells=ex.union_all(cells), sums=rows.tally.sums()),
             lists=lists,
             lowest=lowest,
             sums=level.sums,
         )
-        yield replace(level, counts=workspace.materialize(query))
+        exact = [form.read(form.stored(ex.union_all(cells)))] if cells else []
+        yield replace(level, counts=workspace.materialize(ex.union_all([coarse, *exact])))
 
 
-def _hopeful_bins(level: Level, measure: Measure, features: list[int]) -> ex.Expr:
-    name, own = measure.criterion.impurity, level.sums
-    through = sum_columns(len(own), "left")
-    before = [ex.binary(exp.Sub, *pair) for pair in zip(through, own, strict=True)]
-    if 0 < level.rows.tally.classes <= _MOST_CLASSES_FOR_CORNERS:
-        # At a corner, each class of the bin is wholly on the left or wholly on the right.
-        corners = product(*zip(before, through, strict=True))
-        bound = ex.least([cut_impurity(level, name, (left, remainders(left))) for left in corners])
-    else:
-        # Corners would be too many. Adding rows to a side never lowers its total impurity.
-        bound = cut_impurity(level, name, (before, remainders(through)))
-    return level.engine.fill(
-        "trees/hopeful_bins",
-        running=running_sums(level),
-        impurity=cut_impurity(level, name, (through, remainders(through))),
-        min_side=measure.min_leaf - ROW_SLACK,
-        is_sieved=is_among(features),
-        bound=bound,
-        tie=2 * TIE,
+def _bound(level: Level, name: str) -> ex.Expr:
+    if not 0 < level.rows.tally.classes <= _MOST_CLASSES_FOR_CORNERS:
+        return impurity_outside(level, name)
+    # At a corner, each class of the bin is wholly on the left or wholly on the right.
+    before, through = (Side.named(level, side).sums for side in ("before", "left"))
+    return ex.least(
+        [
+            cut_impurity(level, name, Side.of(level, left), Side.of(level, remainders(left)))
+            for left in product(*zip(before, through, strict=True))
+        ]
     )

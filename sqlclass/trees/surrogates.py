@@ -10,12 +10,14 @@ from typing import NamedTuple
 from sqlclass import expressions as ex
 from sqlclass.data.coding import code_name
 from sqlclass.data.source import select
+from sqlclass.trees.cell_format import CellFormat
 from sqlclass.trees.counting import crosstabs
 from sqlclass.trees.decisions import Decision, Decisions, between, cuts_between, level_runs
 from sqlclass.trees.exits import UNDECIDED
 from sqlclass.trees.level import Level
 from sqlclass.trees.missing import join_default
 from sqlclass.trees.outcome import Classes
+from sqlclass.trees.packing import Packing
 from sqlclass.trees.routing import count_branches, with_branches
 from sqlclass.trees.search import running_sums
 from sqlclass.trees.tree import Split, Surrogate
@@ -57,8 +59,12 @@ def _best_mimics(
     nodes, tally = range(min(decisions), max(decisions) + 1), replace(rows.tally, classes=2)
     columns_of = {at: code_name(at) for at in features}
     cases = sum(level.nodes[at].rows for at in decisions)
-    sides = rows.workspace.materialize(crosstabs(tally, by_side, nodes, columns_of, cases))
-    two_sided = Level(replace(rows, tally=tally), Classes(()), sides, level.nodes, features)
+    # Not packed: a row that the split leaves undecided has neither side, but still has a cell.
+    cells = CellFormat(tally, Packing(engine, tally.classes))
+    sides = rows.workspace.materialize(crosstabs(cells, by_side, nodes, columns_of, cases))
+    two_sided = Level(
+        replace(rows, tally=tally), Classes(()), cells.read(sides), level.nodes, features
+    )
     known = two_sided.where(ex.negated(ex.is_null(ex.column("code"))))
     nominal = [at for at in features if rows.features[at].is_nominal]
     smallest = 2 * rows.survey.usable.total_weight / rows.survey.usable.rows * (1 - 1e-9)

@@ -11,7 +11,7 @@ from sqlclass.data.survey import survey
 from sqlclass.settings import check_choice, check_whole
 from sqlclass.trees.candidates import Candidate, Measure
 from sqlclass.trees.conditions import Condition
-from sqlclass.trees.counting import counted_columns, crosstabs
+from sqlclass.trees.counting import count_root
 from sqlclass.trees.criteria import CRITERIA
 from sqlclass.trees.decisions import decide
 from sqlclass.trees.level import Level
@@ -34,9 +34,7 @@ def crosstab(data: Dataset, column: str) -> pd.DataFrame:
     found = survey(data.with_roles(features=name, exclude=None, key=None))
     with data.engine.workspace() as workspace:
         rows = prepare_rows(found, workspace, Layout(max_bins=None))
-        cells = data.engine.rows(
-            crosstabs(rows.tally, rows.table, range(1), counted_columns(rows), found.usable.rows)
-        )
+        cells = data.engine.rows(count_root(rows))
     cells.sort(key=lambda cell: math.inf if cell[2] is None else cell[2])
     (feature,), target = found.features, found.target.feature
     values = [
@@ -72,10 +70,7 @@ def split_scores(
     with data.engine.workspace() as workspace, data.engine.tuned_for(found.usable.rows):
         rows = prepare_rows(found, workspace, Layout(max_bins))
         features, root = range(len(found.features)), rows.tally.by_node(rows.table)
-        counts = workspace.materialize(
-            crosstabs(rows.tally, rows.table, range(1), counted_columns(rows), found.usable.rows)
-        )
-        level = Level(rows, Classes(root[0].sums), counts, root, features)
+        level = Level(rows, Classes(root[0].sums), count_root(rows), root, features)
         measure = Measure(CRITERIA[criterion], min_leaf, aside_below("auto", min_leaf))
         candidates = measure.all(level, Search(measure, not binary, "auto").branched(level))
         scores = {candidate.feature: _scores(level, candidate) for candidate in candidates}

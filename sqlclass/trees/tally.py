@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlglot import exp
-
 from sqlclass import expressions as ex
 from sqlclass.engines.base import Engine
+from sqlclass.trees.packing import Packing
 from sqlclass.trees.tree import Node, counted
 
 
@@ -43,46 +42,39 @@ class Tally:
         return self.classes or self.powers
 
     @property
-    def is_whole(self) -> bool:
-        """Whether the classes' sums are plain counts."""
-        return not self.has_weight and not self.has_fractions
-
-    @property
-    def columns(self) -> list[str]:
-        """What the aggregates read."""
-        amounts = {
-            "y": not self.classes,
-            "weight": self.has_weight,
-            "frequency": self.has_frequency,
-        }
-        return ["label", *(name for name, is_read in amounts.items() if is_read)]
+    def cases(self) -> ex.Expr:
+        """How many cases a row stands for."""
+        return ex.column("frequency") if self.has_frequency else ex.number(1)
 
     def count(self) -> ex.Expr:
-        return (
-            ex.total(ex.column("frequency")) if self.has_frequency else exp.Count(this=exp.Star())
-        )
+        return ex.double(ex.total(self.cases))
 
-    def cell_aggregates(self) -> list[ex.Expr]:
-        """Over rows of one label: n, and m0, m1, ..., the weight times each power of y."""
-        moments = [self._moment(power) for power in range(1 if self.classes else self.powers)]
-        return [ex.alias(ex.double(self.count()), "n"), *named(list(map(ex.double, moments)), "m")]
+    def packing(self, most_rows: float) -> Packing:
+        """For the sums of nodes with up to so many rows."""
+        are_counts = self.classes and not self.has_weight and not self.has_fractions
+        return Packing(self.engine, self.width, most_rows if are_counts else None)
 
-    def sums(self) -> list[ex.Expr]:
-        """Over such cells: s0, s1, ..."""
-        if self.classes:
-            return named(
-                [self.engine.fill("trees/class_sum", label=k) for k in range(self.classes)]
-            )
-        return named(list(map(ex.total, sum_columns(self.powers, "m"))))
+    def addends(self) -> list[ex.Expr]:
+        """What a row adds: its weight to its class's sum, or its weight times each power of y."""
+        return [self._addend(power) for power in range(1 if self.classes else self.powers)]
+
+    def rows_from(self, sums: Sequence[ex.Expr]) -> ex.Expr:
+        """The weight of a group of rows, which is their number if they have no weights."""
+        return ex.add(sums[: self.classes or 1])
 
     def totals(self, rows: ex.Expr, keys: Sequence[str]) -> list[tuple[tuple[int, ...], Node]]:
         """The rows' totals for each combination of the keys."""
+        if self.classes:
+            sums = [self.engine.fill("trees/class_sum", label=k) for k in range(self.classes)]
+        else:
+            sums = list(map(ex.total, sum_columns(self.powers, "m")))
         query = self.engine.fill(
             "trees/totals",
             rows=rows,
             keys=[ex.column(key) for key in keys],
-            aggregates=self.cell_aggregates(),
-            sums=self.sums(),
+            count=self.count(),
+            moments=named([ex.double(ex.total(addend)) for addend in self.addends()], "m"),
+            sums=named(sums),
         )
         at = len(keys)
         return [(row[:at], counted(row[at], row[at + 1 :])) for row in self.engine.rows(query)]
@@ -90,16 +82,16 @@ class Tally:
     def by_node(self, rows: ex.Expr) -> dict[int, Node]:
         return {node_id: totals for (node_id,), totals in self.totals(rows, ["node"])}
 
-    def _moment(self, power: int) -> ex.Expr:
+    def _addend(self, power: int) -> ex.Expr:
         factors = [ex.column("weight")] * self.has_weight + [ex.column("y")] * power
         if not factors:
-            return self.count()
+            return self.cases
         frequency = [ex.column("frequency")] * self.has_frequency
         if self.has_fractions:
-            return ex.total(self._rounded(ex.product(factors + frequency)))
+            return self._rounded(ex.product(factors + frequency))
         # Rounding comes before the frequency, so that it equals repeating the row.
         addend = self._rounded(ex.product(factors)) if power else factors[0]
-        return ex.total(ex.product([addend, *frequency]))
+        return ex.product([addend, *frequency])
 
     def _rounded(self, value: ex.Expr) -> ex.Expr:
         return (

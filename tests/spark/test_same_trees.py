@@ -123,4 +123,13 @@ def test_exact_cuts_of_a_large_table(both, cluster, monkeypatch):
     data = both(mixed_frame(8, rows=3000)[["x", "skew", "y"]], target="y")
     with cluster.trace() as statements:
         assert_same_tree(sc.CART(max_depth=1, max_bins=None, prune=None), *data)
-    assert any("contenders" in sql for sql in statements)
+    assert any("wanted" in sql for sql in statements)
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_screened_cuts(both, cluster, monkeypatch, classes):
+    monkeypatch.setattr("sqlclass.trees.screen._CELLS_WORTH_SCREENING", 0)
+    data = both(mixed_frame(9, rows=2000, classes=classes), target="y")
+    with cluster.trace() as statements:
+        assert_same_tree(sc.CART(max_depth=1, max_bins=40, prune=None), *data)
+    assert any("within" in sql for sql in statements)

@@ -1,10 +1,13 @@
 import json
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import sqlclass as sc
+from sqlclass.trees.orders import covering_orders
 from tests import tree_walker
 from tests.support import labels, mixed_frame
 from tests.trees.checks import assert_counts_match_scoring
@@ -122,16 +125,44 @@ def test_a_rare_class_at_the_top_of_a_column_is_found(db, name):
     assert wrong.sum() <= 0.03 * frame.y.sum()
 
 
-@pytest.mark.parametrize(
+with_bounded_learners = pytest.mark.parametrize(
     ("learner", "classes"),
     [
         (sc.CART(max_depth=5, prune=None), 2),
         (sc.CART(max_depth=4, prune=None, criterion="entropy", min_leaf=40), 3),
+        (sc.CART(max_depth=4, prune=None, criterion="error", priors="equal"), 4),
         (sc.ID3(max_depth=3), 5),
         (sc.CART(max_depth=4, prune=None, task="regression"), 2),
     ],
     ids=repr,
 )
+
+
+@with_bounded_learners
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_the_screen_keeps_the_cuts_of_a_full_search(db, monkeypatch, learner, classes, weight):
+    frame = mixed_frame(classes, rows=4000, classes=classes).assign(w=np.arange(4000) % 7 / 3)
+    data = db.read(frame, target="skew" if learner.task == "regression" else "y", weight=weight)
+    learner = replace(learner, max_bins=60)
+    full = learner.fit(data)
+    monkeypatch.setattr("sqlclass.trees.screen._CELLS_WORTH_SCREENING", 0)
+    with db.trace() as statements:
+        assert learner.fit(data) == full
+    assert any("hopeful" in sql for sql in statements)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 4, 9])
+@pytest.mark.parametrize("most", [7, 2**13 - 1, 2**13, 2**26 - 1, 2**26])
+def test_counts_that_share_a_word_stay_apart(db, classes, most):
+    # The first class fills nearly all of its bits, and the others show what would spill over.
+    counts = [most - classes + 1, *[1] * (classes - 1)] if most >= classes else [1] * classes
+    for shift in range(classes):
+        frame = pd.DataFrame({"x": "a", "y": range(classes), "f": np.roll(counts, shift)})
+        data = db.read(frame, target="y", frequency="f")
+        assert sc.crosstab(data, "x").loc["a"].tolist() == frame.f.tolist()
+
+
+@with_bounded_learners
 def test_the_sieve_finds_the_cuts_of_a_full_search(db, monkeypatch, learner, classes):
     frame = mixed_frame(classes, rows=4000, classes=classes).assign(w=np.arange(4000) % 7 / 3)
     data = db.read(frame, target="skew" if learner.task == "regression" else "y", weight="w")
@@ -196,3 +227,22 @@ def test_units_change_no_label(db):
     rescaled = frame.assign(x=frame.x * 1000 + 1e9, size=frame["size"] / 7)
     one, other = (db.read(table, target="y") for table in (frame, rescaled))
     assert labels(sc.CART().fit(one), one) == labels(sc.CART().fit(other), other)
+
+
+@pytest.mark.parametrize("categories", range(2, 11))
+def test_every_way_to_part_a_few_categories_is_tried(db, categories):
+    random = np.random.default_rng(categories)
+    counts = random.integers(1, 60, size=(categories, 4))
+    cells = [(f"v{v}", k, counts[v, k]) for v in range(categories) for k in range(4)]
+    data = db.read(pd.DataFrame(cells, columns=["x", "y", "f"]), target="y", frequency="f")
+
+    def impurity(side):
+        return side.sum() - (side**2).sum() / side.sum()
+
+    subsets = [np.array(chosen) for chosen in product([True, False], repeat=categories)][1:-1]
+    best = min(impurity(counts[one].sum(0)) + impurity(counts[~one].sum(0)) for one in subsets)
+    leaves = sc.CART(max_depth=1, prune=None).fit(data).nodes[1:]
+    assert sum(impurity(np.array(leaf.sums)) for leaf in leaves) == pytest.approx(best, abs=1e-9)
+    orders = covering_orders(categories)
+    starts = {frozenset(order[:end]) for order in orders for end in range(1, categories)}
+    assert len(starts) == 2 ** (categories - 1) - 1

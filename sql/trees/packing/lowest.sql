@@ -1,0 +1,3 @@
+-- A word's lowest count.
+-- Inputs: word, higher (the word without that count), unit (what 1 is worth in the next place)
+$word - $higher * $unit
