@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -46,8 +47,10 @@ class Cells:
         return ex.any_of([column.within(*self._ends(*run), is_known=False) for run in runs])
 
     def code(self, column: Input) -> ex.Expr:
-        """The cell's number; NULL where missing."""
-        return ex.case((self.holds(column, [cell]), ex.number(cell)) for cell in range(self.size))
+        """The number of an ordered column's bin; NULL where missing."""
+        tests = [column.within(None, cut, is_known=True) for cut in self.cuts]
+        *lower, last = map(ex.number, range(self.size))
+        return ex.case([(column.is_known(), ex.case(zip(tests, lower, strict=True), last))])
 
     def label(self, cell: int) -> object:
         """The category as the user holds it, or the bin in words."""
@@ -70,7 +73,8 @@ def check_bins(max_bins: object) -> None:
 def find_cells(found: Survey, columns: Sequence[Profile], max_bins: int) -> list[Cells]:
     """Each column's categories or, if it is ordered, bins of about equal frequency."""
     ordered = tuple(column for column in columns if not column.feature.is_category)
-    codings, _ = encode(replace(found, columns=ordered), Binning(max_bins, tails=False), [])
+    with found.engine.tuned_for(found.usable.rows) if ordered else nullcontext():
+        codings, _ = encode(replace(found, columns=ordered), Binning(max_bins, tails=False), [])
     cuts = {
         coding.profile.feature.name: tuple(coding.cuts(gaps))
         for coding in codings

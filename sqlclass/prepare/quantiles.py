@@ -72,7 +72,9 @@ def distributions(
     result = {}
     while grids:
         queries = [_histogram(found, index, columns[index], grid) for index, grid in grids.items()]
-        for index, _, weight, low, high, *_ in found.engine.rows(ex.union_all(queries)):
+        with found.engine.tuned_for(found.usable.rows):
+            cells = found.engine.rows(ex.union_all(queries))
+        for index, _, weight, low, high, *_ in cells:
             runs[index].append((low, high, weight))
         counted, grids = grids, {}
         for index, grid in counted.items():

@@ -65,7 +65,7 @@ def rank(data: Dataset, *, bins: int = 10, positive: object = None) -> pd.DataFr
     profiles = {column.feature.name: column for column in found.columns}
     table: list[Scores] = []
     originals: dict[tuple[float, float], list[Profile]] = {}
-    for name, (different, known_rows) in zip(names, _spreads(found, names), strict=True):
+    for name, known_rows in zip(names, _known_rows(found, names), strict=True):
         row: Scores = {"feature": name, "missing": 1 - known_rows / found.usable.rows}
         flags = {"identifier-like": name not in profiles}
         if column := profiles.get(name):
@@ -74,8 +74,8 @@ def rank(data: Dataset, *, bins: int = 10, positive: object = None) -> pd.DataFr
             row |= {key: binned[key] for key in ("chi_square", "df", "p_value")}
             row["information_value"] = max(_information_value(binned, at) for at in positives)
             explained = max(one.get("relative_gain", 0) for one in (best, binned))
-            flags["constant"] = different + (known_rows < found.usable.rows) <= 1
-            flags["identifier-like"] = _is_serial(column, different, known_rows)
+            flags["constant"] = _is_constant(column, known_rows)
+            flags["identifier-like"] = _is_serial(found, column, known_rows)
             flags["suspiciously perfect"] = explained >= _SHARE_EXPLAINED_BY_A_LEAK
             if not flags["constant"]:
                 # Duplicates score alike, so only such columns need to be compared row by row.
@@ -139,31 +139,39 @@ def _information_value(scores: Scores, positive: int) -> float:
     return information_value(weights, scores["rows"], positive)
 
 
-def _spreads(found: Survey, names: list[str]) -> list[tuple[int, float]]:
-    """Each column's number of different values, and its rows that have a value."""
+def _known_rows(found: Survey, names: list[str]) -> list[float]:
+    """Each column's rows that have a value."""
     engine, types = found.engine, found.data.source.columns
-    queries = [
-        engine.fill(
-            "prepare/spread_of_values",
-            index=index,
-            rows=found.select(
-                [
-                    ex.alias(known_value(engine, ex.column(name), types[name]), "value"),
-                    ex.alias(found.usable.frequency, "frequency"),
-                ]
-            ),
+    known = {one.feature.name: found.usable.rows for one in found.columns if not one.has_missing}
+    measures = {
+        name: engine.fill(
+            "prepare/known_rows",
+            value=known_value(engine, ex.column(name), types[name]),
+            frequency=found.usable.frequency,
         )
-        for index, name in enumerate(names)
-    ]
-    # One at a time, so that the engine holds the different values of only one column.
-    return [engine.rows(query)[0][1:] for query in queries]
+        for name in names
+        if name not in known
+    }
+    if measures:
+        known |= zip(measures, engine.rows(found.select([*measures.values()]))[0], strict=True)
+    return [known[name] for name in names]
 
 
-def _is_serial(column: Profile, different: int, known_rows: float) -> bool:
-    if column.feature.type.family is not Family.INTEGER or different < known_rows:
+def _is_constant(column: Profile, known_rows: float) -> bool:
+    has_one_value = len(column.feature.values) <= 1 and column.low == column.high
+    return not known_rows or (has_one_value and not column.has_missing)
+
+
+def _is_serial(found: Survey, column: Profile, known_rows: float) -> bool:
+    feature, span = column.feature, column.high - column.low
+    most_values = len(feature.values) if feature.is_category else span + 1
+    is_close_packed = span <= _WIDEST_MEAN_GAP * known_rows
+    fewest = _FEWEST_SERIAL_NUMBERS if is_close_packed else _SURELY_SERIAL_NUMBERS
+    if feature.type.family is not Family.INTEGER or not fewest <= known_rows <= most_values:
         return False
-    is_close_packed = column.high - column.low <= _WIDEST_MEAN_GAP * different
-    return different >= (_FEWEST_SERIAL_NUMBERS if is_close_packed else _SURELY_SERIAL_NUMBERS)
+    rows = found.select([ex.alias(column.value, "value")])
+    query = found.engine.fill("data/count_distinct", rows=rows, value=ex.column("value"))
+    return bool(found.engine.rows(query)[0][1] == known_rows)
 
 
 def _say_the_same(found: Survey, one: Profile, other: Profile) -> bool:

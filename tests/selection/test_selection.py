@@ -101,6 +101,14 @@ def test_chi_square_matches_scipy(db):
     assert np.log(second.p_value) == pytest.approx(chi2.logsf(statistic, df))
 
 
+def test_chi_square_with_too_many_combinations_to_pack(db, monkeypatch):
+    data = db.read(mixed_frame(3, classes=3), target="y")
+    selector = sc.SelectFeatures(sc.NaiveBayes(), criterion="chi_square", direction="backward")
+    packed = selector.search(data).history
+    monkeypatch.setattr("sqlclass.selection.chi_square._MOST_CELLS", 0)
+    pd.testing.assert_frame_equal(selector.search(data).history, packed)
+
+
 def test_a_frequency_is_repeated_rows(db):
     frame = planted(300)
     counted = db.read(frame.value_counts().reset_index(), target="y", frequency="count")
