@@ -46,8 +46,9 @@ class Model(Presentable, Exportable):
         """Score the rows, lazily. `name` is that of the prediction's column."""
         if not isinstance(name, str) or not name:
             raise SqlclassError(f"name must be a column name, not {name!r}.")
-        scoring = scoring_for(self, as_dataset(data).source, Wanted(probabilities, leaf, explain))
-        return Predictions(self, data, scoring, name)
+        wanted = Wanted(probabilities, leaf, explain)
+        scoring = scoring_for(self, as_dataset(data).source, wanted)
+        return Predictions(self, data, wanted, scoring, name)
 
     def with_cutoff(self, cutoff: float | Cutoff, *, positive: object = None) -> CutoffModel:
         """A model that predicts `positive` just where its probability is above `cutoff`."""

@@ -12,14 +12,15 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.bayes.amounts import are_amounts, require
-from sqlclass.bayes.cells import check_bins
-from sqlclass.bayes.factors import Factor
+from sqlclass.bayes.cells import CodedInput, check_bins
+from sqlclass.bayes.factors import Factor, Table
 from sqlclass.data.class_settings import Costs, Priors, read_costs, read_priors
 from sqlclass.data.survey import Survey
 from sqlclass.errors import not_found
 from sqlclass.model import Fitted, Learner, Model
 from sqlclass.scoring.inputs import Inputs
 from sqlclass.scoring.scorer import Scoring, Wanted, step
+from sqlclass.scoring.shortcuts import Shortcuts
 from sqlclass.scoring.softmax import IMPOSSIBLE, constant, softmax
 from sqlclass.settings import check_number
 
@@ -91,8 +92,29 @@ class BayesModel(Model):
 
     def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
         self.check_wanted(wanted, explain=True)
+        cells: dict[str, ex.Expr] = {}
+        if wanted.shortcuts:
+            cells, inputs = self._coded(inputs, wanted.shortcuts)
         scoring = self.weighing(self.evidence(inputs), wanted)
-        return replace(scoring, extras=self._contributions(inputs)) if wanted.explain else scoring
+        return replace(
+            scoring,
+            extras=self._contributions(inputs) if wanted.explain else (),
+            steps=(cells, *scoring.steps) if cells else scoring.steps,
+        )
+
+    def _coded(self, inputs: Inputs, shortcuts: Shortcuts) -> tuple[dict[str, ex.Expr], Inputs]:
+        """Step values for the cell of each feature with a table, and inputs that read them."""
+        values, coded = {}, dict(inputs)
+        for at, factor in enumerate(self.factors):
+            if isinstance(factor, Table):
+                cells, one = factor.cells, inputs[factor.cells.feature.name]
+                code = shortcuts.place(one) or cells.code(one)
+                values[f"cell_{at}"] = ex.coalesce([code, ex.number(cells.size)])
+                cell = step(f"cell_{at}")
+                coded[one.feature.name] = CodedInput(
+                    one.feature, one.value, one.type, cell, shortcuts
+                )
+        return values, coded
 
     def evidence(self, inputs: Inputs) -> list[Evidence]:
         labels = range(len(self.totals))

@@ -13,6 +13,7 @@ from sqlclass.data.encoding import Binning, encode
 from sqlclass.data.features import Feature
 from sqlclass.data.survey import Profile, Survey
 from sqlclass.scoring.inputs import Input
+from sqlclass.scoring.shortcuts import Shortcuts
 from sqlclass.settings import check_whole
 
 _MOST_BINS = 254
@@ -47,10 +48,14 @@ class Cells:
         return ex.any_of([column.within(*self._ends(*run), is_known=False) for run in runs])
 
     def code(self, column: Input) -> ex.Expr:
-        """The number of an ordered column's bin; NULL where missing."""
+        """The cell's number; NULL where missing or unseen."""
+        numbers = [ex.number(cell) for cell in range(self.size)]
+        if self.feature.is_category:
+            return ex.case((self.holds(column, [at]), one) for at, one in enumerate(numbers))
         tests = [column.within(None, cut, is_known=True) for cut in self.cuts]
-        *lower, last = map(ex.number, range(self.size))
-        return ex.case([(column.is_known(), ex.case(zip(tests, lower, strict=True), last))])
+        return ex.case(
+            [(column.is_known(), ex.case(zip(tests, numbers, strict=False), numbers[-1]))]
+        )
 
     def label(self, cell: int) -> object:
         """The category as the user holds it, or the bin in words."""
@@ -64,6 +69,15 @@ class Cells:
     def _ends(self, first: int, last: int) -> tuple[float | None, float | None]:
         above = self.cuts[first - 1] if first else None
         return above, self.cuts[last] if last < len(self.cuts) else None
+
+
+@dataclass(frozen=True)
+class CodedInput(Input):
+    """A column whose cell has been found already, so that a table can be read as a list."""
+
+    cell: ex.Expr
+    """One beyond the last cell where the value is missing or unseen."""
+    shortcuts: Shortcuts
 
 
 def check_bins(max_bins: object) -> None:

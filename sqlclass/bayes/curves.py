@@ -14,7 +14,7 @@ from sqlclass import expressions as ex
 from sqlclass.bayes.amounts import Moments, pooled
 from sqlclass.bayes.density import Knots, bandwidth, log_density_knots
 from sqlclass.bayes.factors import ByClass, Factor
-from sqlclass.scoring.inputs import Inputs
+from sqlclass.scoring.inputs import Input, Inputs
 from sqlclass.scoring.softmax import constant
 
 VARIANCE_FLOOR = 1e-9
@@ -41,7 +41,7 @@ class Curve(Factor):
             return None
         column = inputs[self.name]
         value = ex.double(column.value)
-        counts = ex.all_of([column.is_known(), *self.limits(value)])
+        counts = ex.all_of([_is_known(column), *self.limits(value)])
         return ex.case([(counts, self.of_known(value, label))], constant(0))
 
     def limits(self, value: ex.Expr) -> list[ex.Expr]:
@@ -136,6 +136,14 @@ class Kernel(Curve):
     @cached_property
     def _knots(self) -> list[Knots]:
         return list(map(log_density_knots, self._samples, self._bandwidths))
+
+
+def _is_known(column: Input) -> ex.Expr:
+    """With BETWEEN, DuckDB gives every feature's term one hash, and plans in quadratic time."""
+    test = column.is_known()
+    if not isinstance(test, exp.Between):
+        return test
+    return ex.binary(exp.LTE, exp.Abs(this=column.value), test.args["high"])
 
 
 def _scaled(value: ex.Expr, origin: float, factor: float) -> ex.Expr:

@@ -9,14 +9,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from sqlclass import expressions as ex
-from sqlclass.bayes.cells import Cells
+from sqlclass.bayes.cells import Cells, CodedInput
 from sqlclass.scoring.inputs import Inputs
 from sqlclass.scoring.softmax import IMPOSSIBLE, constant
 
 ByClass = Sequence[float]
 Counts = Mapping[int, ByClass]
 """The weight of each class, by cell."""
+_Values = Mapping[tuple[int, ...], Mapping[int, float]]
+"""By the parents' cells, and then the feature's own."""
+
+_LONGEST_LIST = 200_000
 
 
 class Factor(ABC):
@@ -106,12 +112,30 @@ class Table(Factor):
         }
 
     def _write(self, inputs: Inputs, measure: Callable[[ByClass], float]) -> ex.Expr | None:
-        lookups = {
-            context: self._lookup(inputs, {cell: measure(of) for cell, of in table.items()})
+        values = {
+            context: {cell: measure(of) for cell, of in table.items()}
             for context, table in self._shares.items()
         }
-        if not any(lookups.values()):
+        if not any(any(table.values()) for table in values.values()):
             return None
+        return self._from_list(inputs, values) or self._by_cases(inputs, values)
+
+    def _from_list(self, inputs: Inputs, values: _Values) -> ex.Expr | None:
+        axes = [*self.parents, self.cells]
+        shape = [axis.size + 1 for axis in axes]
+        columns = [one for axis in axes if isinstance(one := inputs[axis.feature.name], CodedInput)]
+        if len(columns) < len(axes) or math.prod(shape) > _LONGEST_LIST:
+            return None
+        grid = np.zeros(shape)
+        for context, table in values.items():  # The table that ignores the parents comes first.
+            grid[context][..., list(table)] = list(table.values())
+        index = columns[0].cell
+        for column, size in zip(columns[1:], shape[1:], strict=True):
+            index = ex.add([ex.product([index, ex.number(size)]), column.cell])
+        return columns[0].shortcuts.pick(grid.ravel().tolist(), index)
+
+    def _by_cases(self, inputs: Inputs, values: _Values) -> ex.Expr:
+        lookups = {context: self._lookup(inputs, table) for context, table in values.items()}
         plain = lookups.pop(()) or constant(0)
         branches = [
             (self._is_context(inputs, context), lookup or constant(0))

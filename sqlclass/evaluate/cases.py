@@ -27,6 +27,7 @@ from sqlclass.templates import Hole
 MOST_NUMBERS_FETCHED = 30_000
 """Cases that merge into no more numbers than this leave the user's database."""
 
+_FEW_CLASSES = 4
 _AMOUNTS = ("weight", "n")
 
 
@@ -79,7 +80,7 @@ def fullest_scoring(model: Scorer, source: Source) -> Scoring:
     """The prediction, with the probabilities and the leaf if the model has them."""
     has_classes = model.target.is_category
     try:
-        return scoring_for(model, source, Wanted(has_classes, leaf=True, pick=source.engine.pick))
+        return scoring_for(model, source, Wanted(has_classes, leaf=True), any_order=True)
     except SqlclassError:  # Any other cause than a lack of leaves is raised again.
         return scoring_for(model, source, Wanted(probabilities=has_classes))
 
@@ -91,7 +92,7 @@ def score_rows(model: Scorer, truth: Truth, rows: Source, fold: int | None = Non
         scoring = fullest_scoring(model, rows)
         outputs = {name: value for name, value in scoring.extras if name == "leaf"}
     else:
-        scoring = scoring_for(model, rows, Wanted(target.is_category, pick=rows.engine.pick))
+        scoring = scoring_for(model, rows, Wanted(target.is_category), any_order=True)
         outputs = {"fold": ex.number(fold)}
     probability_of = dict(zip(model.target.values, scoring.probabilities, strict=True))
     for place, label in enumerate(target.values):
@@ -130,9 +131,9 @@ def discard(cases: Cases) -> None:
 
 
 def compacted(cases: Cases) -> Cases:
-    """The same cases; if they merge into few, in a private database and not in the user's.
+    """The same cases, merged if many are alike. If few are left, they move to a private database.
 
-    That leaves nothing behind, and lets a report outlive its connection.
+    That leaves nothing behind in the user's, and lets a report outlive its connection.
     """
     engine, columns = cases.engine, [ex.column(name) for name in cases.columns]
     names = (*cases.columns, *_AMOUNTS)
@@ -140,12 +141,16 @@ def compacted(cases: Cases) -> Cases:
     probe = engine.fill(
         "evaluate/count_patterns", rows=cases.relation, columns=columns, first=4 * most + 1
     )
-    if engine.rows(probe)[0][0] > most:
+    # Each class is measured against the rest in a pass of its own, and a leaf's rows score alike.
+    pays_anyway = "leaf" in names and score_name(_FEW_CLASSES) in names
+    if not pays_anyway and engine.rows(probe)[0][0] > most:
         return cases
-    patterns = cases.rows("patterns", columns=columns, most=most + 1)
-    if not 0 < len(patterns) <= most:
-        return cases
+    merged = store(engine, cases.fill("patterns", columns=columns))
     discard(cases)
+    if not 0 < engine.rows(engine.fill("data/count", rows=merged.relation))[0][0] <= most:
+        return merged
+    patterns = engine.rows(select(engine, merged.relation, [*map(ex.column, names)]))
+    discard(merged)
     private = DuckDBEngine(_private_database().cursor(), owned=True)
     private.listeners = engine.listeners
     by_column: Sequence[Any] = list(zip(*patterns, strict=True))

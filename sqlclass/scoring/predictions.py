@@ -15,6 +15,7 @@ from sqlclass.errors import SqlclassError, listing
 from sqlclass.files import FilePath, refuse_existing, replacing
 from sqlclass.scoring.inputs import from_source
 from sqlclass.scoring.scorer import Scorer, Scoring, Wanted
+from sqlclass.scoring.shortcuts import Shortcuts
 from sqlclass.scoring.unseen import count_unseen, report_unseen
 from sqlclass.scoring.writing import write_rows
 from sqlclass.types import ColumnType, Family
@@ -23,9 +24,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def scoring_for(model: Scorer, source: Source, wanted: Wanted) -> Scoring:
-    """The model's expressions over the source's own columns, with labels of the target's type."""
-    scoring = model.scoring(from_source(model.used_features, source), wanted)
+def scoring_for(
+    model: Scorer, source: Source, wanted: Wanted, *, plain: bool = False, any_order: bool = False
+) -> Scoring:
+    """The model's expressions over the source's own columns, with labels of the target's type.
+
+    Only `plain` ones can be inlined. With `any_order`, selecting them may shuffle the rows.
+    """
+    inputs = from_source(model.used_features, source)
+    shortcuts = None if plain else Shortcuts(source, inputs, any_order)
+    scoring = model.scoring(inputs, replace(wanted, shortcuts=shortcuts))
     label_type = model.target.type
     if not model.target.is_category or label_type.name == "VARCHAR":
         return scoring
@@ -47,6 +55,7 @@ class Predictions:
 
     model: Scorer
     data: Dataset
+    wanted: Wanted
     scoring: Scoring
     name: str
 
@@ -124,8 +133,9 @@ class Predictions:
                 "add_to_table needs data from db.table() on a stored table, not a view, query, "
                 "file or split. Use create_table instead."
             )
-        outputs = self.model.outputs(self.scoring, (), self.name)
-        types = engine.describe(exp.Paren(this=self.scoring.select(source.relation, [], outputs)))
+        scoring = scoring_for(self.model, source, self.wanted, plain=True)
+        outputs = self.model.outputs(scoring, (), self.name)
+        types = engine.describe(exp.Paren(this=scoring.select(source.relation, [], outputs)))
         existing = self._existing(Source.of(engine, table), types, replace)
         additions = [
             engine.fill("scoring/add_column", table=table, column=ex.name(name), type=kind.sql())
@@ -133,7 +143,7 @@ class Predictions:
             if name not in existing
         ]
         assignments = [
-            exp.EQ(this=ex.name(name), expression=self.scoring.inlined(value))
+            exp.EQ(this=ex.name(name), expression=scoring.inlined(value))
             for name, value in outputs.items()
         ]
         where = ex.all_of(source.conditions)

@@ -12,6 +12,7 @@ from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
 from sqlclass.errors import SqlclassError
 from sqlclass.scoring.inputs import Inputs
+from sqlclass.scoring.shortcuts import Shortcuts
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,8 @@ class Wanted:
     probabilities: bool = False
     leaf: bool = False
     explain: bool = False
-    pick: Callable[[Sequence[float], ex.Expr], ex.Expr] | None = None
-    """Reads a constant list at an index, in SQL that only the engine at hand need understand. With
-    it a tree finds each row's leaf once, and looks up all outputs by that."""
+    shortcuts: Shortcuts | None = None
+    """With these the scoring is for one source alone, and its steps cannot be inlined."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class Scoring:
     """Values worth working out once. The outputs and later steps read them with `step(name)`."""
     lookup: Lookup | None = None
     """With one, there is no bare expression. A wrapping model keeps it by using `replace`."""
+    sorted_by: str | None = None
+    """The name of a step value. The later steps are quicker on rows in its order."""
 
     def inlined(self, output: ex.Expr) -> ex.Expr:
         """An output with the steps written out in it, for where only one expression fits."""
@@ -69,7 +71,10 @@ class Scoring:
         """SELECT kept, outputs FROM rows, through one subquery for each step."""
         for values in self.steps:
             named = [ex.alias(value, STEP_PREFIX + name) for name, value in values.items()]
-            rows = exp.Paren(this=_select([exp.Star(), *named], rows))
+            query = _select([exp.Star(), *named], rows)
+            if self.sorted_by is not None and self.sorted_by in values:
+                query.set("order", exp.Order(expressions=[step(self.sorted_by)]))
+            rows = exp.Paren(this=query)
             if self.lookup is not None and self.lookup.after in values:
                 rows = exp.Paren(this=self.lookup.query(rows, self.lookup.table))
         return _select([*kept, *(ex.alias(value, name) for name, value in outputs.items())], rows)

@@ -10,13 +10,21 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
+from sqlclass.export.dialects import dialect_named
+from sqlclass.export.nesting import shallow
 from sqlclass.scoring.inputs import Input, Inputs
+from sqlclass.scoring.scorer import step
+from sqlclass.scoring.shortcuts import Shortcuts
 from sqlclass.trees.conditions import subject
 from sqlclass.trees.linear_terms import weighted_sum
-from sqlclass.trees.tree import Nodes, Split
+from sqlclass.trees.tree import Nodes, Split, depths
 from sqlclass.types import DOUBLE
 
 Value = TypeVar("Value", bound=Hashable)
+
+_DEEPEST_AS_IT_STANDS = 150  # sqlglot writes a CASE by recursion, and Python's stack is short
+_MANY_CATEGORIES = 100
+_LONG_LIST = 5
 
 
 @dataclass(frozen=True)
@@ -27,10 +35,19 @@ class _Constant(Generic[Value]):
 class CaseWriter:
     """Missing values take the ELSE, and branches with one and the same value are merged."""
 
-    def __init__(self, nodes: Nodes, features: Sequence[Feature], inputs: Inputs) -> None:
+    def __init__(
+        self,
+        nodes: Nodes,
+        features: Sequence[Feature],
+        inputs: Inputs,
+        shortcuts: Shortcuts | None = None,
+    ) -> None:
         self.nodes = nodes
         self._features = features
         self._inputs = inputs
+        self._shortcuts = shortcuts
+        self.places: dict[str, ex.Expr] = {}
+        """With shortcuts: the step values that the tests written so far read."""
 
     def write(
         self,
@@ -63,7 +80,8 @@ class CaseWriter:
                 # ELSE CASE WHEN ... is the same as more WHENs, and nests less deeply.
                 whens, default = whens + default.args["ifs"], default.args.get("default")
             results[node_id] = exp.Case(ifs=whens, default=default)
-        return result(0)
+        is_deep = max(depths(self.nodes)) > _DEEPEST_AS_IT_STANDS
+        return shallow(result(0), dialect_named("duckdb")) if is_deep else result(0)
 
     def column(self, split: Split) -> Input:
         """What the split tests."""
@@ -82,7 +100,7 @@ class CaseWriter:
         column = self.column(split)
         if split.groups:
             codes = sorted(code for branch in branches for code in split.groups[branch])
-            return column.among([column.feature.values[code] for code in codes])
+            return self._is_among(split.feature, column, codes)
         firsts = [branch for branch in branches if branch - 1 not in branches]
         lasts = [branch for branch in branches if branch + 1 not in branches]
         return ex.any_of(
@@ -91,6 +109,15 @@ class CaseWriter:
                 for first, last in zip(firsts, lasts, strict=True)
             ]
         )
+
+    def _is_among(self, feature: int, column: Input, codes: Sequence[int]) -> ex.Expr:
+        values, name = column.feature.values, f"tree_place_{feature}"
+        if self._shortcuts and len(values) >= _MANY_CATEGORIES and len(codes) >= _LONG_LIST:
+            place = self.places.get(name) or self._shortcuts.place(column)
+            if place is not None:
+                self.places[name] = place
+                return self._shortcuts.is_among(step(name), codes, len(values))
+        return column.among([values[code] for code in codes])
 
     def _test_with_surrogates(self, split: Split, branch: int) -> ex.Expr:
         """One test, so that each child is written only once."""

@@ -9,12 +9,12 @@ from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
 from sqlclass.model import Model
 from sqlclass.scoring.inputs import Inputs
-from sqlclass.scoring.scorer import Scoring, Wanted, step
+from sqlclass.scoring.scorer import Scoring, Wanted
 from sqlclass.trees.case import CaseWriter
 from sqlclass.trees.conditions import Path, all_words, paths
 from sqlclass.trees.outcome import Amounts, Classes, Outcome, Stakes
 from sqlclass.trees.pruning import PruningStep
-from sqlclass.trees.scoring import LEAF_STEP, score_tree
+from sqlclass.trees.scoring import score_tree
 from sqlclass.trees.tree import Node, depths
 from sqlclass.trees.validity import check_outcome, check_tree
 
@@ -65,11 +65,9 @@ class FittedTree(Model):
 
     def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
         self.check_wanted(wanted, leaf=True, explain=True)
-        writer = CaseWriter(self.nodes, self.features, inputs)
-        scoring, extras = score_tree(writer, self.target, self.outcome, wanted), []
-        if wanted.leaf:
-            is_found = any(LEAF_STEP in values for values in scoring.steps)
-            extras.append(("leaf", step(LEAF_STEP) if is_found else writer.write(int, ex.number)))
+        writer = CaseWriter(self.nodes, self.features, inputs, wanted.shortcuts)
+        scoring = score_tree(writer, self.target, self.outcome, wanted)
         if wanted.explain:
-            extras.append(("explanation", writer.write(self.condition_at, ex.text)))
-        return replace(scoring, extras=tuple(extras))
+            explanation = ("explanation", writer.write(self.condition_at, ex.text))
+            scoring = replace(scoring, extras=(*scoring.extras, explanation))
+        return replace(scoring, steps=(writer.places, *scoring.steps)) if writer.places else scoring

@@ -2,34 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
 from sqlclass.scoring.scorer import Scoring, Wanted, step
+from sqlclass.scoring.shortcuts import Shortcuts
 from sqlclass.scoring.softmax import savings, softmax
 from sqlclass.trees.blend import blend
 from sqlclass.trees.case import CaseWriter
 from sqlclass.trees.outcome import Amounts, Outcome
+from sqlclass.trees.tree import Nodes
 
-LEAF_STEP = "tree_leaf"
+_NODES_WORTH_SORTING_FOR = 2_000
+_NODES_IN_A_BOUGH = 200
 
 
 def score_tree(writer: CaseWriter, target: Feature, outcome: Outcome, wanted: Wanted) -> Scoring:
-    """The prediction and any probabilities."""
-    nodes = writer.nodes
+    """The prediction, and any probabilities and leaf."""
+    nodes, shortcuts = writer.nodes, wanted.shortcuts
     blends = any(node.split and node.split.shares for node in nodes)
+    if shortcuts and not blends and (wanted.probabilities or wanted.leaf):
+        scoring = _by_leaf(writer, target, outcome, wanted, shortcuts)
+    else:
+        scoring = _by_cases(writer, target, outcome, wanted, blends)
+        if wanted.leaf:
+            scoring = replace(scoring, extras=(("leaf", writer.write(int, ex.number)),))
+    if shortcuts and shortcuts.may_sort and len(nodes) > _NODES_WORTH_SORTING_FOR:
+        # An engine works on a batch of rows at once, and pays for each node that the batch meets.
+        bough = {"tree_bough": writer.write(_boughs(nodes).__getitem__, ex.number)}
+        scoring = replace(scoring, steps=(bough, *scoring.steps), sorted_by="tree_bough")
+    return scoring
+
+
+def _by_cases(
+    writer: CaseWriter, target: Feature, outcome: Outcome, wanted: Wanted, blends: bool
+) -> Scoring:
+    """A CASE for each output."""
+    nodes = writer.nodes
 
     def number(value_at: Callable[[int], float]) -> ex.Expr:
         plain = writer.write(value_at, ex.number, defers=blends)
         # Only rows that meet a missing value pay for working through the whole tree.
         return ex.coalesce([ex.double(plain), blend(writer, value_at)]) if blends else plain
 
-    if wanted.pick and not blends:
-        scoring = _by_leaf(writer, target, outcome, wanted.pick)
-        return scoring if wanted.probabilities else replace(scoring, probabilities=())
     if isinstance(outcome, Amounts):
         return Scoring(number([outcome.mean(node.sums) for node in nodes].__getitem__))
     labels = [target.values[outcome.label(node.sums)] for node in nodes]
@@ -52,17 +70,27 @@ def score_tree(writer: CaseWriter, target: Feature, outcome: Outcome, wanted: Wa
 
 
 def _by_leaf(
-    writer: CaseWriter,
-    target: Feature,
-    outcome: Outcome,
-    pick: Callable[[Sequence[float], ex.Expr], ex.Expr],
+    writer: CaseWriter, target: Feature, outcome: Outcome, wanted: Wanted, shortcuts: Shortcuts
 ) -> Scoring:
-    leaf, sums = step(LEAF_STEP), [node.sums for node in writer.nodes]
-    steps = [{LEAF_STEP: writer.write(int, ex.number)}]
+    """One CASE finds the leaf, and all outputs are looked up by that."""
+    leaf, sums = step("tree_leaf"), [node.sums for node in writer.nodes]
+    steps = [{"tree_leaf": writer.write(int, ex.number)}]
+    extras = (("leaf", leaf),) if wanted.leaf else ()
     if isinstance(outcome, Amounts):
-        return Scoring(pick([*map(outcome.mean, sums)], leaf), steps=tuple(steps))
-    steps.append({"tree_label": pick([*map(outcome.label, sums)], leaf)})
+        return Scoring(shortcuts.pick([*map(outcome.mean, sums)], leaf), (), extras, tuple(steps))
+    steps.append({"tree_label": shortcuts.pick([*map(outcome.label, sums)], leaf)})
     labels = [(ex.number(at), target.type.literal(one)) for at, one in enumerate(target.values)]
-    by_class = zip(*map(outcome.probabilities, sums), strict=True)
-    probabilities = tuple(pick(shares, leaf) for shares in by_class)
-    return Scoring(ex.case(labels, of=step("tree_label")), probabilities, steps=tuple(steps))
+    by_class = zip(*map(outcome.probabilities, sums), strict=True) if wanted.probabilities else ()
+    probabilities = tuple(shortcuts.pick(shares, leaf) for shares in by_class)
+    return Scoring(ex.case(labels, of=step("tree_label")), probabilities, extras, tuple(steps))
+
+
+def _boughs(nodes: Nodes) -> list[int]:
+    """For each node, the top of the largest small subtree that holds it."""
+    sizes, tops = [1] * len(nodes), list(range(len(nodes)))
+    for at in reversed(range(len(nodes))):
+        sizes[at] += sum(sizes[child] for child in nodes[at].children)
+    for at, node in enumerate(nodes):
+        for child in node.children if sizes[at] <= _NODES_IN_A_BOUGH else ():
+            tops[child] = tops[at]
+    return tops
