@@ -5,6 +5,7 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 import sqlglot
 from sqlglot import exp
@@ -59,11 +60,7 @@ class Speller:
     def digits(self, value: float) -> str:
         """A double that the database reads back bit for bit."""
         shortest = str(ex.number(value).this)
-        if self.dialect.name != "sqlite":
-            return shortest
-        # SQLite before 3.43 rounds twice, so digits that lie nearly between two doubles may slip.
-        error = abs(Fraction(shortest) - Fraction(value))
-        return shortest if error <= 0.45 * math.ulp(math.nextafter(value, 0)) else f"{value:.16e}"
+        return _for_sqlite(shortest) if self.dialect.name == "sqlite" else shortest
 
     def _double(self, value: float) -> str:
         return self.dialect.double.format(self.digits(value))
@@ -137,6 +134,14 @@ class Speller:
         if not self._for_jinja:
             return text
         return _READ_BY_JINJA.sub(lambda found: "{{ " + repr(found[0]) + " }}", text)
+
+
+@lru_cache(maxsize=4096)
+def _for_sqlite(shortest: str) -> str:
+    """SQLite before 3.43 rounds twice, so digits that lie nearly between two doubles may slip."""
+    value = float(shortest)
+    error = abs(Fraction(shortest) - Fraction(value))
+    return shortest if error <= 0.45 * math.ulp(math.nextafter(value, 0)) else f"{value:.16e}"
 
 
 def spelled(text: str) -> ex.Expr:

@@ -194,10 +194,14 @@ class Check:
         body = writer.fill(
             "disagreements",
             columns=one_per_line(columns),
-            rows=name("sqlclass_scored"),
+            rows=name("sqlclass_settled"),
             is_wrong=writer.expression(is_wrong),
         )
-        return Query(body, (*scored.stages, writer.stage(name("sqlclass_scored"), scored.body)))
+        # As a stage, each output is worked out once, and not wherever the comparison reads it.
+        settled = writer.fill("stage", columns="*", rows=name("sqlclass_scored"))
+        stages = {"sqlclass_scored": scored.body, "sqlclass_settled": settled}
+        added = (writer.stage(name(stage), query) for stage, query in stages.items())
+        return Query(body, (*scored.stages, *added))
 
     def _query(self, compared: Query, rows: Sequence[Row]) -> str:
         writer = self._writer
