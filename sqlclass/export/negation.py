@@ -22,6 +22,18 @@ def untrue(test: ex.Expr) -> ex.Expr:
     return ex.binary(exp.EQ, ex.case([(test, ex.number(1))], ex.number(0)), ex.number(0))
 
 
+def opposite_of(test: ex.Expr) -> ex.Expr | None:
+    """If `untrue` made this from a test of one value, that test."""
+    if not isinstance(test, exp.Or):
+        return None
+    negation, null_test = test.this, test.expression
+    if not (isinstance(negation, exp.Not) and isinstance(null_test, exp.Is)):
+        return None
+    original: ex.Expr = negation.this.unnest()
+    operand = _only_operand(original)
+    return original if operand is not None and operand == null_test.this else None
+
+
 def _only_operand(test: ex.Expr) -> ex.Expr | None:
     """The one value that the test compares with constants: the test is NULL only if that is."""
     if isinstance(test, exp.And | exp.Or):

@@ -17,6 +17,7 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
 from sqlclass.export.constants import Constant, constant_of
+from sqlclass.export.negation import opposite_of
 from sqlclass.export.rewriting import COMPARISONS
 from sqlclass.export.walk import (
     bottom_up,
@@ -134,6 +135,8 @@ class Regions:
 
     def _region(self, test: ex.Expr) -> tuple[str, int] | None:
         test = test.unnest()
+        if (opposite := opposite_of(test)) and (region := self._region(opposite)):
+            return region[0], self.axes[region[0]].everything & ~region[1]
         if isinstance(test, exp.And | exp.Or):
             left, right = map(self._region, children(test))
             if left is None or right is None or left[0] != right[0]:
