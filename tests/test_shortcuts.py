@@ -51,6 +51,24 @@ def test_many_categories_score_as_the_export_does(db, learner, text):
         pd.testing.assert_frame_equal(db.table("t").df(), expected)
 
 
+@pytest.mark.parametrize("factors", [0, 3, 35])
+@pytest.mark.parametrize("distance", ["euclidean", "mahalanobis"])
+def test_the_rough_screen_loses_no_neighbour(db, distance, factors):
+    random = np.random.default_rng(factors)
+    # Tight clusters far apart: single precision cannot tell a cluster's points from each other.
+    numbers = random.integers(3, size=(300, 4)) * 1e4 + random.integers(4, size=(300, 4)) * 1e-3
+    frame = pd.DataFrame(numbers, columns=list("abcd")).assign(y=random.normal(size=300))
+    for at in range(factors):
+        frame[f"f{at}"] = (random.integers(2 + 40 * at, size=300) * (frame.a > 1)).astype(str)
+    data = db.read(frame[:200], target="y", features=[name for name in frame if name != "y"])
+    model = sc.KNN(k=3, task="regression", distance=distance).fit(data)
+    frame.loc[290:, "a"], frame.loc[295:, "b"], frame.loc[280:, "f1"] = 1e30, -1e90, "unseen"
+    db.engine.connection.register("t", frame.assign(id=range(300)))
+    exported = db.engine.connection.sql(model.to_sql(table="t")).df().sort_values("id")
+    scored = model.predict(db.table("t")).df()
+    assert scored.prediction.tolist() == pytest.approx(exported.prediction.tolist())
+
+
 def test_a_large_tree_is_evaluated_as_it_predicts():
     model, rows = random_tree(5, 1500)
     rows = rows[::7]

@@ -71,7 +71,9 @@ class KNNModel(Model):
                 for label in range(len(self.target.values))
             }
             scoring = self.decision.voting(self.target, [*map(step, tallies)], wanted, steps)
-        return replace(scoring, lookup=self._search.votes(table, tallies, self.vote == "distance"))
+        is_for_duckdb = wanted.shortcuts is not None and wanted.shortcuts.is_duckdb
+        search = replace(self._search, is_for_duckdb=is_for_duckdb)
+        return replace(scoring, lookup=search.votes(table, tallies, self.vote == "distance"))
 
     def neighbours(self, data: Dataset) -> pd.DataFrame:
         """For each row of `data`, one row for each of its neighbours, nearest first.

@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
+from sqlclass.distance import screens
 from sqlclass.distance.nodes import filled_nodes
 from sqlclass.distance.space import Space
 from sqlclass.scoring.inputs import Inputs
@@ -18,7 +19,8 @@ from sqlclass.scoring.softmax import constant
 
 _SLACK = 1 + 1e-9
 _LONGEST_STRIDE = 16
-_PROBES_IN_A_GROUP = 50
+_PROBES_FOR_A_NEIGHBOUR = 50
+_GROUPS_FOR_A_NEIGHBOUR = 4
 _FEWEST_NUMBERS_TO_SCREEN = 4
 _UNSEEN = -1
 
@@ -28,6 +30,7 @@ class Search:
     space: Space
     k: int
     points: int
+    is_for_duckdb: bool = False
 
     def steps(self, features: Sequence[Feature], inputs: Inputs) -> list[dict[str, ex.Expr]]:
         """They end with the row's place: its coordinates, then its levels."""
@@ -82,18 +85,16 @@ class Search:
         mismatches = [_differ(*pair) for pair in pairs[space.dimensions :]]
         parts = [ex.add(terms) for terms in (mismatches, gaps) if terms]
         distance = ex.double(ex.add(parts or [ex.number(0)]))
-        is_within = ex.binary(exp.LTE, distance, ex.column("bound"))
-        numbers = pairs[: space.dimensions]
-        is_screened = space.p == 2 and len(numbers) >= _FEWEST_NUMBERS_TO_SCREEN
-        if is_screened:
-            product = ex.add([ex.binary(exp.Mul, *pair) for pair in numbers])
-            unshared = ex.add(mismatches or [ex.number(0)])
-            is_within = filled_nodes("distance/screen", product=product, unshared=unshared)
-        query_size, point_size = (
-            _half_square([pair[side] for pair in numbers] if is_screened else []) for side in (0, 1)
-        )
-        groups = min(self.k, self.points)
-        stride = max(1, min(_LONGEST_STRIDE, self.points // (groups * _PROBES_IN_A_GROUP)))
+        numbers, factors = pairs[: space.dimensions], pairs[space.dimensions :]
+        if space.p != 2 or len(numbers) < _FEWEST_NUMBERS_TO_SCREEN:
+            screen = screens.by_distance(distance)
+        elif self.is_for_duckdb and space.is_scaled:
+            sizes = [factor.size for factor in space.reading.factors]
+            screen = screens.by_rough_product(numbers, factors, sizes)
+        else:
+            screen = screens.by_product(numbers, mismatches)
+        groups = _GROUPS_FOR_A_NEIGHBOUR * min(self.k, self.points)
+        stride = max(1, min(_LONGEST_STRIDE, self.points // (self.k * _PROBES_FOR_A_NEIGHBOUR)))
         same = list(zip(map(step, names), places, strict=True))
 
         def query(rows: ex.Expr, reference: ex.Expr) -> ex.Expr:
@@ -105,9 +106,9 @@ class Search:
                 reference=reference,
                 coordinates=[ex.alias(one, to.name) for one, to in zip(spot, spots, strict=True)],
                 distance=distance,
-                is_within=is_within,
-                query_size=query_size,
-                point_size=point_size,
+                is_within=screen.test,
+                screened_query=_all_and(screen.of_queries),
+                screened_point=_all_and(screen.of_points),
                 stride=stride,
                 groups=groups,
                 k=self.k,
@@ -127,7 +128,5 @@ def _differ(one: ex.Expr, other: ex.Expr) -> ex.Expr:
     return ex.double(ex.cast(ex.binary(exp.NEQ, one, other), exp.DType.INT))
 
 
-def _half_square(coordinates: Sequence[ex.Expr]) -> ex.Expr:
-    """A little under half the squared length, so that rounding never screens a neighbour out."""
-    squares = [ex.binary(exp.Mul, value, value) for value in coordinates]
-    return ex.binary(exp.Mul, constant(0.5 - 1e-11), ex.add(squares or [ex.number(0)]))
+def _all_and(values: Mapping[str, ex.Expr]) -> list[ex.Expr]:
+    return [exp.Star(), *(ex.alias(value, name) for name, value in values.items())]

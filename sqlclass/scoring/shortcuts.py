@@ -29,6 +29,10 @@ class Shortcuts:
     may_sort: bool = False
     """Whether the rows may come out in another order."""
 
+    @property
+    def is_duckdb(self) -> bool:
+        return self.source.engine.dialect == "duckdb"
+
     def pick(self, values: Sequence[float], index: ex.Expr) -> ex.Expr:
         """The element of a constant list at `index`, counted from 0."""
         return self.source.engine.pick(values, index)
@@ -60,4 +64,4 @@ class Shortcuts:
     def _compares_bytes(self) -> bool:
         """A place is found by the exact text. Spark would search for it one category at a time."""
         texts = [one.value for one in self.inputs.values() if one.type.family is Family.TEXT]
-        return self.source.engine.dialect == "duckdb" and not any(are_collated(self.source, texts))
+        return self.is_duckdb and not any(are_collated(self.source, texts))
