@@ -37,6 +37,7 @@ from sqlclass.settings import check_choice, check_number, check_whole
 _MOST_CATEGORIES = 200
 _RIDGE = 1.0
 _SAMPLE_ROWS = 100_000
+_ROWS_FOR_A_COEFFICIENT = 15
 _ROWS_WORTH_SAMPLING = 400_000
 
 
@@ -160,10 +161,10 @@ class Logistic(Learner[LogisticModel]):
             ):
                 problem, solution = self._solve(found, design, decision, workspace, report)
             point, terms, ridge = solution.point, problem.terms, problem.ridge
-            loss = point.loss
+            loss, covariances = point.loss, inverse(point.hessian)
             for at, coefficients in enumerate(point.coefficients):
                 own = slice(at * len(terms), (at + 1) * len(terms))
-                covariance = point.covariance[own, own]
+                covariance = covariances[own, own]
                 equations.append(equation_of(design, terms, coefficients, covariance, point.shares))
         return LogisticModel(
             target=target,
@@ -197,7 +198,11 @@ class Logistic(Learner[LogisticModel]):
         if problem.size >= _ROWS_WORTH_SAMPLING:
             # Passes are dear here, and this still leaves eight digits.
             problem = replace(problem, last_step=1e-4)
-            start = _warm_start(problem, start, workspace)
+        # A pass costs as much again for each pair of classes.
+        pairs = math.comb(problem.classes, 2)
+        enough = min(_SAMPLE_ROWS, max(_SAMPLE_ROWS // pairs, _ROWS_FOR_A_COEFFICIENT * start.size))
+        if problem.size * _SAMPLE_ROWS >= _ROWS_WORTH_SAMPLING * enough:
+            start = _warm_start(problem, start, min(int(problem.size // enough), 100), workspace)
         solution = problem.solve(start, self.max_iterations, report)
         if solution.is_unbounded:
             warn(
@@ -214,10 +219,9 @@ class Logistic(Learner[LogisticModel]):
         return problem, solution
 
 
-def _warm_start(problem: Problem, start: Array, workspace: Workspace) -> Array:
+def _warm_start(problem: Problem, start: Array, stride: int, workspace: Workspace) -> Array:
     """The solution for a sample, which leaves few iterations to be made over all the rows."""
     design, engine = problem.design, problem.design.engine
-    stride = min(int(problem.size // _SAMPLE_ROWS), 100)
     if design.size == 1:
         return start
     draw = engine.fill("data/draw", identity=[*design.numbers, *design.factors], seed=0)

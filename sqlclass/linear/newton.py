@@ -12,7 +12,7 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.source import select
 from sqlclass.linear.design import Array, Design, cross_products, level_term
-from sqlclass.linear.solving import inverse
+from sqlclass.linear.solving import solved
 from sqlclass.progress import Report
 from sqlclass.scoring.softmax import greatest
 
@@ -32,13 +32,12 @@ class Point:
     objective: float
     """With the penalty."""
     gradient: Array
-    covariance: Array
-    """The inverse of the Hessian."""
+    hessian: Array
     shares: Array
 
-    @property
+    @cached_property
     def step(self) -> Array:
-        return -(self.covariance @ self.gradient).reshape(self.coefficients.shape)
+        return -solved(self.hessian, self.gradient[:, None]).reshape(self.coefficients.shape)
 
 
 @dataclass(frozen=True)
@@ -118,8 +117,7 @@ class Problem:
             else:
                 hessian[other, one] = hessian[one, other].T
         amounts = products.moments[0, :, 1]
-        covariance = inverse(hessian)
-        return Point(coefficients, loss, objective, gradient, covariance, amounts / amounts[0])
+        return Point(coefficients, loss, objective, gradient, hessian, amounts / amounts[0])
 
     def _fitted(self, coefficients: Array) -> ex.Expr:
         design, engine = self.design, self.design.engine

@@ -21,9 +21,13 @@ def independent(gram: Array) -> list[int]:
     return kept
 
 
-def inverse(matrix: Array) -> Array:
+def solved(matrix: Array, right: Array) -> Array:
     """Of a positive definite matrix. Scaling it first keeps the digits of the rare levels."""
-    roots = np.sqrt(np.maximum(np.diag(matrix), 1e-150))
-    scale = np.outer(roots, roots)
+    roots = np.sqrt(np.maximum(np.diag(matrix), 1e-150))[:, None]
     # The last digit added to the diagonal keeps a matrix that rounding made singular solvable.
-    return np.asarray(np.linalg.inv(matrix / scale + 1e-15 * np.eye(len(matrix))) / scale)
+    scaled = matrix / (roots * roots.T) + 1e-15 * np.eye(len(matrix))
+    return np.asarray(np.linalg.solve(scaled, right / roots) / roots)
+
+
+def inverse(matrix: Array) -> Array:
+    return solved(matrix, np.eye(len(matrix)))
