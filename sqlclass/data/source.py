@@ -71,7 +71,7 @@ class Source:
 
     def find(self, name: str) -> str:
         """The column's own spelling of `name`."""
-        if name in self.columns:
+        if isinstance(name, str) and name in self.columns:
             return name
         for fold in (str.lower, folded_name) if isinstance(name, str) else ():
             alike = [column for column in self.columns if fold(column) == fold(name)]

@@ -27,6 +27,7 @@ _LOPSIDED = 0.85
 _SMALL_NODE = 0.02
 _CUTS_IN_A_COLUMN = 100
 _CHANCE = 0.05
+_ABOVE_ANY_CP = 1e300
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,7 +107,7 @@ class CostComplexity(Pruner):
             raise SqlclassError("To prune a fitted tree, give CostComplexity a cp.")
         pruned = self._prune_by(forest, self._measure(forest.outcome))
         is_free = self.risk == "auto" and self.cp is None and forest.target.is_category
-        if 0 in pruned.cut_off and is_free:
+        if pruned.steps[0].chosen and is_free:
             # No split changes a label for the better, but some may still tell risks apart.
             return self._prune_by(forest, "brier")
         return pruned
@@ -133,7 +134,7 @@ class CostComplexity(Pruner):
     ) -> list[PruningStep]:
         """The steps, with the held-out loss of the other trees when pruned as hard."""
         # Each tree is best over a range of cp; the geometric middle stands for the range.
-        typical = [math.inf, *(math.sqrt(one.cp * two.cp) for one, two in pairwise(steps))]
+        typical = [_ABOVE_ANY_CP, *(math.sqrt(one.cp * two.cp) for one, two in pairwise(steps))]
         totals = np.zeros((len(steps), 4))
         for root in range(1, forest.rows.trees if forest.rows else 1):
             if forest.nodes[root].rows:
@@ -179,6 +180,9 @@ def _collapse_points(forest: Forest, risks: list[float], root: int) -> dict[int,
     groups: dict[int, list[tuple[float, float, int]]] = {}
     collapse = {}
     for node_id in reversed(inner):
+        if node_id == root and forest.keeps_first_split:
+            collapse[root] = math.inf
+            break
         children = nodes[node_id].children
         *smaller, below = sorted((groups.pop(child, []) for child in children), key=len)
         for heap in smaller:
@@ -202,7 +206,7 @@ def _collapse_points(forest: Forest, risks: list[float], root: int) -> dict[int,
 def _sequence(
     forest: Forest, risks: list[float], collapse: dict[int, float], smallest_cp: float, measure: str
 ) -> list[PruningStep]:
-    """The nested trees from the root alone upwards, each with the smallest cp that gives it."""
+    """The nested trees from the smallest upwards, each with the smallest cp that gives it."""
     steps = []
     leaves, risk, last_cp = 1, 1.0, math.inf
     for node_id in sorted(collapse, key=lambda node_id: -collapse[node_id]):

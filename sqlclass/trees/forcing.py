@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from decimal import Decimal, InvalidOperation
 
 from sqlglot import exp
 
@@ -13,7 +14,7 @@ from sqlclass.data.values import printed, raw_value
 from sqlclass.errors import SqlclassError
 from sqlclass.trees.candidates import MISSING_BRANCH, Measure, Ranking, given_cuts, given_groups
 from sqlclass.trees.level import Level
-from sqlclass.types import Family
+from sqlclass.types import ColumnType, Family
 
 FirstSplit = str | tuple[str, object]
 """A column; (column, cut); or (column, the categories of the first branch)."""
@@ -76,11 +77,8 @@ def read_first_split(survey: Survey, first_split: FirstSplit) -> Forced:
 
 def _plain_cut(survey: Survey, at: int, given: object) -> float:
     feature, engine = survey.features[at], survey.engine
-    is_number = isinstance(given, int | float) and not isinstance(given, bool)
-    if feature.type.family in (Family.INTEGER, Family.FLOAT) and is_number:
-        cut: float | None = given  # type: ignore[assignment]
-    elif feature.type.family is Family.DECIMAL and is_number:
-        cut = feature.type.parse_number(str(given))
+    if feature.type.is_number:
+        cut = _number_cut(feature.type, given)
     else:
         typed = exp.TryCast(this=ex.text(str(given)), to=feature.type.sql())
         value = printed(raw_value(engine, typed, feature.type))
@@ -89,3 +87,15 @@ def _plain_cut(survey: Survey, at: int, given: object) -> float:
     if cut is None or not feature.type.holds(cut):
         raise SqlclassError(f"Cannot cut {feature.name!r}, a {feature.type.name}, at {given!r}.")
     return cut
+
+
+def _number_cut(column_type: ColumnType, given: object) -> float | None:
+    """A cast to the column's type would round 1.5 to 2, and so move the cut past a value."""
+    try:
+        number = Decimal(str(given))
+    except InvalidOperation:
+        return None
+    if not number.is_finite():
+        return None
+    is_between = column_type.family is Family.INTEGER and number != number.to_integral_value()
+    return float(number) if is_between else column_type.parse_number(str(number))

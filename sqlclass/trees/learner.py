@@ -131,6 +131,7 @@ class TreeLearner(Learner[TreeModel]):
                         "the other settings allow."
                     )
                 forest.pinned = None if directions else [0] if forced else ()
+                forest.keeps_first_split = forced is not None
                 report(0.95, "pruning")
                 pruned = self.finish(forest)
         cut_off = forest.nodes[0].children if forced and 0 in pruned.cut_off else pruned.cut_off

@@ -31,6 +31,7 @@ class Forest:
     """The held-out rows that reach each leaf."""
     pinned: Collection[int] | None = ()
     """The nodes whose split may not give way to one from below; None for all."""
+    keeps_first_split: bool = False
 
     def add_children(self, decisions: Decisions, order: Sequence[tuple[int, int]]) -> None:
         """Split the nodes. Their children get the next ids, in this order of (parent, branch)."""

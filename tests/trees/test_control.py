@@ -1,5 +1,6 @@
 """What an analyst can tell a tree, and do to it."""
 
+from decimal import Decimal
 from itertools import product
 
 import numpy as np
@@ -45,6 +46,23 @@ def test_a_column_is_split_again_below_its_forced_cut(db, learner, x, cut):
     assert model.condition_at(1) == f"x <= {cut}"
     assert len(model.leaves) >= 5
     assert_counts_match_scoring(model, data)
+
+
+@pytest.mark.parametrize("cut", [1.5, "1.5", Decimal("1.5"), np.float32(1.5)], ids=repr)
+def test_a_forced_cut_between_whole_numbers_is_not_rounded(db, cut):
+    data = db.query("select i % 4 as x, i % 3 as y from range(60) t(i)", target="y")
+    model = sc.CART(first_split=("x", cut), max_depth=1).fit(data)
+    assert model.rules().rows.tolist() == [30, 30]
+    with pytest.raises(sc.SqlclassError, match="no column"):
+        sc.crosstab(data, ["x"])
+
+
+@pytest.mark.parametrize("cp", [None, 0.5])
+def test_the_cp_table_starts_at_the_forced_split(data, cp):
+    model = sc.CART(first_split="flag", prune=sc.CostComplexity(cp)).fit(data)
+    table = model.cp_table()
+    assert table.leaves.iloc[0] == 2
+    assert table.leaves[table.chosen].tolist() == [len(model.leaves)]
 
 
 def test_a_forced_split_outlasts_pruning(db):
