@@ -110,8 +110,7 @@ def encode(
     rows = survey.select([*numbers, *extras])
     if not lists:
         return codings, select(engine, rows, columns)
-    lookup = engine.lookup_lists(lists)
-    return codings, engine.fill("data/select_with_lists", columns=columns, rows=rows, lists=lookup)
+    return codings, engine.select_with_lists(rows, columns, engine.lookup_lists(lists))
 
 
 def _round_edges(profile: Profile, bins: Bins) -> tuple[float, ...] | None:

@@ -99,6 +99,10 @@ class Engine(ABC):
         """The declared order of a column's values, if its type has one."""
         return []
 
+    def read_often(self, query: ex.Expr) -> ex.Expr:
+        """A query that its statement reads several times, and that reads no WITH clause of it."""
+        return query
+
     def tuned_for(self, rows: float) -> AbstractContextManager[None]:
         """Settings, local to the connection and the block, for counting this many rows."""
         return nullcontext()
@@ -187,6 +191,12 @@ class Engine(ABC):
         """A relation of one row that holds each list in a column, to be read with `element`."""
         columns = [ex.alias(self.list_of(values), name) for name, values in lists.items()]
         return self.fill("engines/one_row", columns=columns)
+
+    def select_with_lists(
+        self, rows: ex.Expr, columns: Sequence[ex.Expr], lists: ex.Expr
+    ) -> ex.Expr:
+        """Expressions over the rows that can also read the lists of `lookup_lists`."""
+        return self.fill("engines/select_with_lists", columns=columns, rows=rows, lists=lists)
 
     def element(self, list_name: str, index: ex.Expr) -> ex.Expr:
         """The element of a lookup list at `index`, counted from 0."""

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import math
 import os
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from py4j.protocol import Py4JError, Py4JJavaError
-from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from sqlglot import exp
 
@@ -20,7 +17,8 @@ from sqlclass.engines.base import WORKING_PREFIX, Engine, Numbers, unique_name
 from sqlclass.engines.names import joined_name, name_parts, table_of
 from sqlclass.engines.spark_holes import adapted
 from sqlclass.engines.spark_reading import from_pandas, read_file
-from sqlclass.engines.spark_stages import with_stages_stored
+from sqlclass.engines.spark_stages import stage, with_stages_stored
+from sqlclass.engines.spark_turns import FOR_FEW_ROWS, Turns
 from sqlclass.engines.spark_types import column_type
 from sqlclass.errors import SqlclassError, listing, not_found
 from sqlclass.types import ColumnType
@@ -29,37 +27,9 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
-_SETTINGS = {
-    # Otherwise ${x} would be replaced, even inside quotes.
-    "spark.sql.variable.substitute": "false",
-    "spark.sql.parser.escapedStringLiterals": "false",
-    "spark.sql.legacy.allowHashOnMapType": "true",
-}
-_TUNING = {
-    # Inferring filters from long chains of expressions takes longer than running them.
-    "spark.sql.constraintPropagation.enabled": "false",
-    # A generated method beyond this size would never be compiled to machine code.
-    "spark.sql.codegen.hugeMethodLimit": "8000",
-    "spark.sql.codegen.aggregate.fastHashMap.capacityBit": "18",
-    # Without a number in its name, a generated class can serve again at the next level.
-    "spark.sql.codegen.useIdInClassName": "false",
-}
-# On few rows the time would go into compiling the query and starting its tasks.
-_FOR_FEW_ROWS = {
-    "spark.sql.codegen.wholeStage": "false",
-    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
-    "spark.sql.adaptive.enabled": "false",
-    "spark.sql.shuffle.partitions": "1",
-    "spark.sql.autoBroadcastJoinThreshold": "-1",
-    # A checkpoint's size is a wild guess, which would bring the shuffles back.
-    "spark.sql.maxSinglePartitionBytes": str(2**63 - 1),
-}
 _FEW_ROWS = 50_000
 _FEW_ROWS_TO_PAIR = 2_000
 _LISTS = "lists"
-
-# Settings belong to the session, which several engines and threads may share.
-_turn = threading.RLock()
 
 
 class SparkEngine(Engine):
@@ -73,15 +43,9 @@ class SparkEngine(Engine):
         self._held: dict[str, DataFrame] = {}
         self._row_counts: dict[int, int] = {}
         self._sources: list[exp.Table] = []
-        self._in_force: Mapping[str, str] = {}
+        self._turn = Turns(session).turn
 
     def fill(self, template: str, /, **holes: templates.Hole) -> ex.Expr:
-        lookup = holes["lists"] if template == "data/select_with_lists" else None
-        if isinstance(lookup, ex.Expr) and _LISTS in lookup.meta:  # Constants need no join.
-            rows = self.fill(
-                "data/select", columns=[exp.Star(), *lookup.meta[_LISTS]], rows=holes["rows"]
-            )
-            return self.fill("data/select", columns=holes["columns"], rows=rows)
         return super().fill(template, **adapted(template, holes))
 
     def run(self, statement: ex.Expr) -> None:
@@ -114,7 +78,7 @@ class SparkEngine(Engine):
 
     def find_table(self, name: str) -> tuple[exp.Table, bool]:
         table = table_of(name_parts(name))
-        with self._session():
+        with self._turn():
             if not self.session.catalog.tableExists(self.text(table)):
                 raise not_found("table or view", name, self.table_names())
             kind = self.session.catalog.getTable(self.text(table)).tableType
@@ -128,7 +92,7 @@ class SparkEngine(Engine):
         self, name: str, query: ex.Expr, *, view: bool, temporary: bool, replace: bool
     ) -> None:
         table = table_of(name_parts(name))
-        with self._session():
+        with self._turn():
             exists = self.session.catalog.tableExists(self.text(table))
         if exists and not replace:
             raise SqlclassError(f"{name!r} already exists. Pass replace=True to overwrite it.")
@@ -152,7 +116,7 @@ class SparkEngine(Engine):
         import pandas as pd
 
         is_text = False
-        with self._session():
+        with self._turn():
             if isinstance(data, str | os.PathLike):
                 data, is_text = read_file(self.session, data)
             elif isinstance(data, pd.DataFrame):
@@ -216,7 +180,7 @@ class SparkEngine(Engine):
             for name in self._held[table.name].columns
         ]
         if lists:
-            query = self.fill("data/select_with_lists", columns=columns, rows=table, lists=lookup)
+            query = self.select_with_lists(table, columns, lookup)
         else:
             query = self.fill(
                 "engines/spark/updated", table=table, columns=columns, lookup=lookup, where=where
@@ -228,6 +192,16 @@ class SparkEngine(Engine):
         relation = self.fill("engines/one_row", columns=columns)
         relation.meta[_LISTS] = columns
         return relation
+
+    def select_with_lists(
+        self, rows: ex.Expr, columns: Sequence[ex.Expr], lists: ex.Expr
+    ) -> ex.Expr:
+        """Constants need no join."""
+        rows = self.fill("data/select", columns=[exp.Star(), *lists.meta[_LISTS]], rows=rows)
+        return self.fill("data/select", columns=columns, rows=rows)
+
+    def read_often(self, query: ex.Expr) -> ex.Expr:
+        return stage(self.fill("engines/select_all", relation=query))
 
     def lookup_rows(self, columns: Mapping[str, Numbers]) -> ex.Expr:
         return self.fill(
@@ -261,7 +235,7 @@ class SparkEngine(Engine):
 
     def _release(self, drop: exp.Drop) -> None:
         (table,) = drop.args["tables"]
-        with self._session({}):
+        with self._turn({}):
             self.announce(drop)
             # DROP VIEW would also evict the user's DataFrame from the cache, if it is there.
             self.session._jsparkSession.sessionState().catalog().dropTempView(table.name)
@@ -275,7 +249,7 @@ class SparkEngine(Engine):
 
     @contextmanager
     def _planned(self, query: ex.Expr) -> Iterator[DataFrame]:
-        with self._session(), self.workspace() as stages:
+        with self._turn(), self.workspace() as stages:
 
             def store(stage: str) -> str:
                 table = stages.materialize(templates.verbatim(stage))
@@ -285,7 +259,7 @@ class SparkEngine(Engine):
             frame = self.session.sql(sql)
             # A cross join can make many rows out of few.
             most = _FEW_ROWS_TO_PAIR if "CROSS JOIN" in sql.upper() else _FEW_ROWS
-            with self._session(_FOR_FEW_ROWS if self._rows_read(frame) <= most else {}):
+            with self._turn(FOR_FEW_ROWS if self._rows_read(frame) <= most else {}):
                 yield frame
 
     def _rows_read(self, frame: DataFrame) -> float:
@@ -306,50 +280,7 @@ class SparkEngine(Engine):
             return float(str(leaf.computeStats().sizeInBytes()))  # a byte a row
         return 0 if kind in ("CTERelationRef", "OneRowRelation") else math.inf
 
-    @contextmanager
-    def _session(self, settings: Mapping[str, str] = _SETTINGS | _TUNING) -> Iterator[None]:
-        """A turn at the session, with some settings changed and with errors translated."""
-        with _turn, _translated_errors():
-            # Each call to the JVM costs time, so a turn within a turn skips what is already set.
-            conf, outer = self.session.conf, self._in_force
-            before = {
-                key: conf.get(key, None) for key in settings if outer.get(key) != settings[key]
-            }
-            changed = [key for key in before if before[key] != settings[key]]
-            try:
-                self._in_force = {**outer, **settings}
-                for key in changed:
-                    conf.set(key, settings[key])
-                yield
-            finally:
-                self._in_force = outer
-                for key in changed:
-                    if before[key] is None:
-                        conf.unset(key)
-                    else:
-                        conf.set(key, before[key])
-
 
 def _blocks(checkpoint: DataFrame) -> Any:
     """The RDD that holds a checkpoint's rows. Spark has no public way to free them."""
     return checkpoint._jdf.queryExecution().logical().rdd()
-
-
-@contextmanager
-def _translated_errors() -> Iterator[None]:
-    try:
-        yield
-    except Py4JJavaError as error:
-        cause = error.java_exception
-        while cause.getCause() is not None:
-            cause = cause.getCause()
-        raise SqlclassError(_first_line(cause.toString())) from error
-    except PySparkException as error:
-        raise SqlclassError(_first_line(str(error))) from error
-    except (Py4JError, ConnectionError) as error:
-        raise SqlclassError(f"Spark did not answer: {_first_line(str(error))}") from error
-
-
-def _first_line(message: str) -> str:
-    """What follows it quotes our SQL and Spark's plan, not anything that the user wrote."""
-    return message.strip().split("\n")[0].split(" SQLSTATE:")[0]

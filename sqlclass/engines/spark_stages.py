@@ -16,7 +16,6 @@ _START, _END = f"/* stage {_TOKEN} */", f"/* end {_TOKEN} */"
 
 
 def stage(query: ex.Expr) -> ex.Expr:
-    """The query must not read a name from a WITH clause around it."""
     return templates.verbatim(_START + templates.to_text(query, "spark") + _END)
 
 

@@ -100,7 +100,7 @@ class Measure:
         sums = [ex.total(part) for part in level.sums]
         query = level.engine.fill(
             "trees/candidates",
-            cells=ex.union_all(cells),
+            cells=level.engine.read_often(ex.union_all(cells)),
             sums=level.sums,
             branch_sums=named(sums),
             weight=weight_of(level, sums),

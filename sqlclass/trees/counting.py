@@ -41,7 +41,7 @@ def count_level(
         signed = [ex.total(ex.product([ex.column("sign"), word])) for word in cells.words]
         counts = engine.fill(
             "trees/subtract",
-            counted=counts,
+            counted=engine.read_often(counts),
             previous=previous,
             derivations=engine.lookup_rows({"origin": sources, "derived": derived, "sign": signs}),
             first_open=frontier.open.start,
@@ -108,6 +108,8 @@ def _count_cells(
         label=labels or 0,
         feature=ex.case(zip(is_grouped, map(ex.number, features), strict=True)),
         code=ex.double(ex.coalesce(codes)),
+        features=[*map(ex.number, features)],
+        codes=codes,
         aggregates=cells.aggregates,
         sets=[exp.Tuple(expressions=[ex.column("slot"), *labels, code]) for code in codes],
     )

@@ -132,7 +132,7 @@ def _moments_query(level: Level) -> ex.Expr:
     if binned:
         value, lists = level.bin_values(binned)
         columns = [*map(ex.column, ("node", "feature", "n")), ex.alias(value, "code"), *sums]
-        cells = engine.fill("data/select_with_lists", columns=columns, rows=cells, lists=lists)
+        cells = engine.select_with_lists(cells, columns, lists)
     means = sum_columns(len(sums), "mean")
     pairs = [{"weight": part, "mean": mean} for part, mean in zip(sums, means, strict=True)]
     return engine.fill(

@@ -119,8 +119,7 @@ def with_branches(
         of_missing=lambda node_id: UNDECIDED,
         of_unlisted=of_unlisted,
     )
-    return rows.engine.fill(
-        "data/select_with_lists",
+    return rows.engine.select_with_lists(
         columns=[*rows.columns_but(), ex.alias(exits.value, "branch")],
         rows=select(rows.engine, rows.training(), rows.columns_but(), exits.applies()),
         lists=exits.lookup(),

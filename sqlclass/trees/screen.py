@@ -68,9 +68,10 @@ def hopeful_blocks(
     level, measure = level.only(search.features_to_cut(level)), search.measure
     left, right = Side.named(level, "left"), Side.named(level, "right")
     before = [ex.binary(exp.Sub, *pair) for pair in zip(left.sums, level.sums, strict=True)]
+    sides = with_sides(level, running_sums(level, carried=carried), before=before)
     return level.engine.fill(
         "trees/hopeful_blocks",
-        sides=with_sides(level, running_sums(level, carried=carried), before=before),
+        sides=level.engine.read_often(sides),
         impurity=cut_impurity(level, measure.criterion.impurity, left, right),
         min_side=measure.min_leaf - ROW_SLACK,
         is_in_blocks=is_among(in_blocks),

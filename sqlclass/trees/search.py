@@ -84,7 +84,7 @@ class Search:
         sides, limits = with_sides(level, running_sums(level, apart)), self.limits
         return level.engine.fill(
             "trees/best_cuts",
-            sides=limits.with_bounds(level, sides) if limits else sides,
+            sides=level.engine.read_often(limits.with_bounds(level, sides) if limits else sides),
             sums=level.sums,
             impurity=cut_impurity(level, self.measure.criterion.impurity, left, right),
             min_side=self.min_side or self.measure.min_leaf - ROW_SLACK,

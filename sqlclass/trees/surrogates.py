@@ -70,7 +70,7 @@ def _best_mimics(
     smallest = 2 * rows.survey.usable.total_weight / rows.survey.usable.rows * (1 - 1e-9)
     found = []
     if ordered := [at for at in features if at not in nominal]:
-        running = running_sums(known.only(ordered), apart=ordered)
+        running = engine.read_often(running_sums(known.only(ordered), apart=ordered))
         query = engine.fill("trees/surrogate_cuts", running=running, smallest=smallest)
         found += [
             _Mimic(node, feature, agreeing, is_reversed, (low, high))
