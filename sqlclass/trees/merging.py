@@ -29,6 +29,7 @@ MOST_CATEGORIES = 64
 
 _MOST_MEMBERS_FOR_ALL_SUBSETS = 12
 _CELLS_IN_A_BATCH = 600_000
+_NEGLIGIBLE = 1e-14
 
 
 class Scale(Enum):
@@ -107,6 +108,9 @@ def log_bonferroni(categories: int, groups: int, scale: Scale, exhaustive: bool)
     if scale is Scale.FLOATING:
         alone, joined = (math.comb(categories - 2, groups - less) for less in (2, 1))
         return math.log(alone + groups * joined)
+    if groups * math.exp(-categories / groups) < _NEGLIGIBLE:
+        # So few ways leave a group empty that the exact sum, with its huge numbers, adds nothing.
+        return categories * math.log(groups) - math.lgamma(groups + 1)
     onto = sum((-1) ** i * math.comb(groups, i) * (groups - i) ** categories for i in range(groups))
     return math.log(onto // math.factorial(groups))
 

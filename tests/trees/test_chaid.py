@@ -235,3 +235,13 @@ def test_useless_predictors_rarely_split(db):
 def test_pooling_keeps_many_classes_apart(db):
     data = db.query("select 'c' || i % 92 c, i % 92 % 5 y from range(920) n(i)", target="y")
     assert sc.CHAID(max_depth=1).fit(data).rules().confidence.tolist() == [1] * 5
+
+
+@pytest.mark.parametrize("categories", [60, 70, 400, 3000])
+def test_bonferroni_multipliers_of_many_categories_are_stirling_numbers(categories):
+    ways = [1] + [0] * 12
+    for _ in range(categories):
+        ways = [0] + [ways[groups - 1] + groups * ways[groups] for groups in range(1, 13)]
+    for groups in range(2, 13):
+        found = log_bonferroni(categories, groups, Scale.NOMINAL, False)
+        assert found == pytest.approx(math.log(ways[groups]), rel=1e-13)
