@@ -20,7 +20,7 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.steps import sharp_steps
-from sqlclass.engines.base import Engine
+from sqlclass.engines.base import COLUMNS_AT_ONCE, Engine
 
 _CELLS_IN_A_PIECE = 4096
 _CELLS_IN_A_GRID = 32_000  # so that a cell number is a SMALLINT, which groups fastest
@@ -136,7 +136,8 @@ def _count_cells(
         )
         for index, (name, grid) in enumerate(grids.items())
     ]
-    found = engine.arrays(ex.union_all(queries))
+    with engine.workspace() as workspace:
+        found = engine.arrays(workspace.in_turn(queries, COLUMNS_AT_ONCE))
     order = np.lexsort((found["cell"], found["feature"]))
     starts = np.searchsorted(found["feature"][order], range(1, len(grids)))
     return {

@@ -16,7 +16,7 @@ from sqlclass.data.dataset import Dataset
 from sqlclass.data.features import Feature
 from sqlclass.data.usable import Usable, usable_rows
 from sqlclass.data.values import known_value, printed, raw_value
-from sqlclass.engines.base import Engine
+from sqlclass.engines.base import COLUMNS_AT_ONCE, Engine
 from sqlclass.errors import SqlclassError, listing, warn
 from sqlclass.types import Family, Plain
 
@@ -175,7 +175,7 @@ def _profile_categories(data: Dataset, usable: Usable, names: list[str]) -> dict
     ]
     texts: dict[int, list[str]] = defaultdict(list)
     with engine.workspace() as workspace:
-        counts = workspace.materialize(ex.union_all(tallies))
+        counts = workspace.materialize(workspace.in_turn(tallies, COLUMNS_AT_ONCE))
         # Sizes come first, so that a column of identifiers is never fetched.
         sizes = {row[0]: row[1:] for row in engine.rows(engine.fill("data/sizes", counts=counts))}
         kept = [index for index, name in enumerate(names) if _is_kept(data, name, *sizes[index])]

@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 Numbers = Sequence[int] | Sequence[float]
 """All Python ints or all Python floats, and at least one."""
 
+COLUMNS_AT_ONCE = 32
+"""How many columns one statement counts. Spark allows 64."""
+
 
 class Engine(ABC):
     dialect: str
@@ -225,6 +228,15 @@ class Workspace:
     def materialize(self, query: ex.Expr) -> exp.Table:
         self._tables.append(self.engine.materialize(query))
         return self._tables[-1]
+
+    def in_turn(self, queries: Sequence[ex.Expr], at_once: int = 1) -> ex.Expr:
+        """The union of the queries. If there are more than can run at once, some at a time are run
+        and stored: a GROUP BY holds its memory until its whole statement ends."""
+        if len(queries) <= at_once:
+            return ex.union_all(queries)
+        parts = [queries[start : start + at_once] for start in range(0, len(queries), at_once)]
+        tables = [self.materialize(ex.union_all(part)) for part in parts]
+        return ex.union_all([self.engine.fill("engines/select_all", relation=t) for t in tables])
 
     def drop(self, table: exp.Table) -> None:
         self.engine.drop(table)

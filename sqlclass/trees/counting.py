@@ -10,11 +10,11 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.coding import bin_name, code_name
 from sqlclass.data.encoding import narrowed
+from sqlclass.engines.base import COLUMNS_AT_ONCE, Workspace
 from sqlclass.trees.cell_format import CellFormat
 from sqlclass.trees.rows import TrainingRows
 from sqlclass.trees.tally import named
 
-FEATURES_IN_A_PASS = 48  # Spark groups by at most 64 columns
 _FEW_ROWS = 5_000
 
 
@@ -35,20 +35,23 @@ def count_level(
 ) -> exp.Table:
     """A working table of crosstabs, in the rows' cell format."""
     engine, cells = rows.engine, rows.cell_format
-    counts = crosstabs(cells, rows.training(), frontier.counted, counted_columns(rows), cases)
-    if frontier.derivations and previous is not None:
-        sources, derived, signs = zip(*frontier.derivations, strict=True)
-        signed = [ex.total(ex.product([ex.column("sign"), word])) for word in cells.words]
-        counts = engine.fill(
-            "trees/subtract",
-            counted=engine.read_often(counts),
-            previous=previous,
-            derivations=engine.lookup_rows({"origin": sources, "derived": derived, "sign": signs}),
-            first_open=frontier.open.start,
-            signed_words=named(signed, "w"),
-            occupancy=cells.occupancy,
-        )
-    return rows.workspace.materialize(counts)
+    with engine.workspace() as passes:
+        columns = counted_columns(rows)
+        counts = crosstabs(passes, cells, rows.training(), frontier.counted, columns, cases)
+        if frontier.derivations and previous is not None:
+            sources, derived, signs = zip(*frontier.derivations, strict=True)
+            relatives = {"origin": sources, "derived": derived, "sign": signs}
+            signed = [ex.total(ex.product([ex.column("sign"), word])) for word in cells.words]
+            counts = engine.fill(
+                "trees/subtract",
+                counted=engine.read_often(counts),
+                previous=previous,
+                derivations=engine.lookup_rows(relatives),
+                first_open=frontier.open.start,
+                signed_words=named(signed, "w"),
+                occupancy=cells.occupancy,
+            )
+        return rows.workspace.materialize(counts)
 
 
 def count_root(rows: TrainingRows) -> ex.Expr:
@@ -63,15 +66,20 @@ def counted_columns(rows: TrainingRows) -> dict[int, str]:
 
 
 def crosstabs(
-    cells: CellFormat, rows: ex.Expr, nodes: range, columns: Mapping[int, str], cases: float
+    passes: Workspace,
+    cells: CellFormat,
+    rows: ex.Expr,
+    nodes: range,
+    columns: Mapping[int, str],
+    cases: float,
 ) -> ex.Expr:
     """`cases` is about how many rows stand at the nodes."""
     if cases <= _FEW_ROWS:
         return cells.stored(_count_few_cells(cells, rows, nodes, columns))
     pairs = list(columns.items())
-    starts = range(0, len(pairs), FEATURES_IN_A_PASS)
-    batches = [dict(pairs[start : start + FEATURES_IN_A_PASS]) for start in starts]
-    return cells.stored(ex.union_all([_count_cells(cells, rows, nodes, one) for one in batches]))
+    starts = range(0, len(pairs), COLUMNS_AT_ONCE)
+    batches = [dict(pairs[start : start + COLUMNS_AT_ONCE]) for start in starts]
+    return passes.in_turn([cells.stored(_count_cells(cells, rows, nodes, one)) for one in batches])
 
 
 def _count_few_cells(

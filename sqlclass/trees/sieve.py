@@ -13,6 +13,7 @@ from itertools import product
 
 from sqlclass import expressions as ex
 from sqlclass.data.coding import bin_name, code_name
+from sqlclass.engines.base import COLUMNS_AT_ONCE
 from sqlclass.trees.criteria import Side, cut_impurity, remainders
 from sqlclass.trees.level import Level
 from sqlclass.trees.screen import contending, hopeful_blocks, impurity_outside
@@ -52,7 +53,7 @@ def sieved(level: Level, search: Search) -> Iterator[Level]:
             lowest=lowest,
             sums=level.sums,
         )
-        exact = [form.read(form.stored(ex.union_all(cells)))] if cells else []
+        exact = [form.read(form.stored(workspace.in_turn(cells, COLUMNS_AT_ONCE)))] if cells else []
         yield replace(level, counts=workspace.materialize(ex.union_all([coarse, *exact])))
 
 

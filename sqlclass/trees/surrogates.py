@@ -61,7 +61,9 @@ def _best_mimics(
     cases = sum(level.nodes[at].rows for at in decisions)
     # Not packed: a row that the split leaves undecided has neither side, but still has a cell.
     cells = CellFormat(tally, Packing(engine, tally.classes))
-    sides = rows.workspace.materialize(crosstabs(cells, by_side, nodes, columns_of, cases))
+    with engine.workspace() as passes:
+        counted = crosstabs(passes, cells, by_side, nodes, columns_of, cases)
+        sides = rows.workspace.materialize(counted)
     two_sided = Level(
         replace(rows, tally=tally), Classes(()), cells.read(sides), level.nodes, features
     )

@@ -151,3 +151,15 @@ def test_the_draft_of_a_private_file_is_private(shop, db, data, model):
 def test_an_output_with_the_longest_name(shop, model):
     model.save("m" * 250 + ".json")
     assert sc.load("m" * 250 + ".json") == model
+
+
+@pytest.mark.parametrize("value", ["hash(i, {}) % 100003", "(hash(i, {}) % 5)::text"])
+def test_a_wide_table_is_counted_a_few_columns_at_a_time(value):
+    columns = ", ".join(f"{value.format(at)} as x{at}" for at in range(150))
+    trees = []
+    for limit in ("160MB", "4GB"):
+        connection = duckdb.connect(config={"memory_limit": limit, "threads": 2})
+        connection.execute(f"create table t as select {columns}, i % 2 as y from range(6000) t(i)")
+        data = sc.connect(connection).table("t", target="y")
+        trees.append(sc.QUEST(max_depth=1, prune=None).fit(data))
+    assert trees[0] == trees[1]
