@@ -24,7 +24,7 @@ EXACT_ROWS = 100_000
 MOST_BINS = 4096
 
 _AUTO_BINS = 254  # with one code for NULL, DuckDB still packs these into 8 bits
-_FEWEST_BINS = 16
+_FEWEST_BINS = 32
 _SHORT_RANGE = 254
 _VALUES_WORTH_SIEVING = 250_000
 _EDGE_SLACK = 0.1  # how far into a bin its edge may move to be round
@@ -61,7 +61,7 @@ def encode(
     sieves = binning.sieves and max_bins is None and values > _VALUES_WORTH_SIEVING
     if sieves:
         # With more bins, fewer values need reading, but every bin's bound must be worked out.
-        max_bins = min(max(math.isqrt(int(survey.usable.rows)) // 4, _FEWEST_BINS), _AUTO_BINS)
+        max_bins = min(max(math.isqrt(int(survey.usable.rows)) // 2, _FEWEST_BINS), _AUTO_BINS)
     sizes = [_size(profile, None if sieves else max_bins) for profile in survey.columns]
     numbers = [
         ex.alias(_number(survey, profile, size), code_name(index))

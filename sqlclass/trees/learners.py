@@ -13,6 +13,7 @@ from sqlclass.trees.cost_complexity import CostComplexity
 from sqlclass.trees.criteria import CRITERIA, VARIANCE, Criterion
 from sqlclass.trees.learner import TreeLearner
 from sqlclass.trees.level import Level
+from sqlclass.trees.mdl import MDL
 from sqlclass.trees.monotonic import Limits
 from sqlclass.trees.outcome import TIE, Amounts
 from sqlclass.trees.pruning import Pruner
@@ -51,7 +52,9 @@ class _ImpurityLearner(TreeLearner):
         return is_plain and is_free and self.missing in ("auto", "side")
 
     def layout(self, found: Survey) -> Layout:
-        return replace(super().layout(found), sieves=self._can_bound_cuts)
+        # MDL prices a cut by its node's different values, most of which a sieve never reads.
+        sieves = self._can_bound_cuts and not isinstance(self.prune, MDL)
+        return replace(super().layout(found), sieves=sieves)
 
     def without_thresholds(self) -> TreeLearner:
         return replace(self, min_gain=0)

@@ -175,6 +175,13 @@ def test_the_sieve_finds_the_cuts_of_a_full_search(db, monkeypatch, learner, cla
     assert any("hopeful" in sql for sql in statements)
 
 
+def test_mdl_prices_all_the_values_of_a_large_table(db, monkeypatch):
+    data = db.read(mixed_frame(1, rows=3000), target="y")
+    expected = sc.CART(prune=sc.MDL()).fit(data)
+    monkeypatch.setattr("sqlclass.data.encoding._VALUES_WORTH_SIEVING", 100)
+    assert sc.CART(prune=sc.MDL()).fit(data) == expected
+
+
 @pytest.mark.parametrize(
     "learner", [sc.CART(max_depth=5, max_bins=8), sc.C45(max_depth=4)], ids=repr
 )
