@@ -14,6 +14,7 @@ from sqlclass import expressions as ex
 from sqlclass.engines.base import WORKING_PREFIX, Engine, Workspace, unique_name
 from sqlclass.engines.duck_catalog import Catalog
 from sqlclass.engines.duck_errors import translated_errors
+from sqlclass.engines.duck_transactions import CallersTransaction
 from sqlclass.engines.duck_tuning import MemoryBudget, grouping_into_arrays
 from sqlclass.engines.duck_turns import turns_on
 from sqlclass.engines.names import name_parts, table_of
@@ -36,9 +37,7 @@ class DuckDBEngine(Engine):
         self._owned = owned
         self._turns = turns_on(connection)
         self._budget = MemoryBudget()
-        # What `_in_transaction` last saw. Asking before every statement would slow small fits.
-        self._callers_transaction: int | None = None
-        self._rolled_back: set[str] = set()
+        self._transaction = CallersTransaction()
         if owned:
             self.run(self.fill("engines/duckdb/hide_progress_bar"))
 
@@ -79,7 +78,7 @@ class DuckDBEngine(Engine):
         with self._turns.lock:
             sql = self.announce(statement)
             if WORKING_PREFIX in sql and not isinstance(statement, exp.Drop):
-                self._refuse_rolled_back(sql)
+                self._transaction.refuse_rolled_back(self, sql)
             try:
                 return self._perform(lambda: fetch(self.connection.execute(sql)))
             except SqlclassError as error:
@@ -91,7 +90,7 @@ class DuckDBEngine(Engine):
 
     def _perform(self, work: Callable[[], Result]) -> Result:
         # To interrupt a statement is to abort its transaction, and the caller's work with it.
-        is_guest = self._callers_transaction is not None
+        is_guest = self._transaction.was_open
         try:
             with translated_errors():
                 return self._turns.run(work, patient=is_guest)
@@ -99,15 +98,6 @@ class DuckDBEngine(Engine):
             if is_guest:
                 error.add_note("DuckDB aborts an open transaction at any error. Roll it back.")
             raise
-
-    def _refuse_rolled_back(self, sql: str) -> None:
-        if self._callers_transaction is not None:
-            self._in_transaction()
-        if any(name in sql for name in self._rolled_back):
-            raise SqlclassError(
-                "These rows were in a temporary table, made in a transaction that has since been "
-                "rolled back. Read or compute them again."
-            )
 
     def describe(self, relation: ex.Expr) -> dict[str, ColumnType]:
         query = self.fill("engines/select_all", relation=relation)
@@ -204,7 +194,7 @@ class DuckDBEngine(Engine):
         )
 
     def memory_bytes(self) -> float:
-        return float(self.rows(self.fill("engines/duckdb/resources"))[0][2])
+        return float(self.rows(self.fill("engines/duckdb/memory_limit"))[0][0])
 
     @contextmanager
     def tuned_for(self, rows: float) -> Iterator[None]:
@@ -243,19 +233,8 @@ class DuckDBEngine(Engine):
         self._perform(lambda: [self.connection.execute(sql).fetchall() for sql in texts])
 
     def _in_transaction(self) -> bool:
-        # Trying BEGIN would abort an open transaction; outside one, each statement has a new id.
-        query = self.fill("engines/duckdb/transaction_id")
         with self._turns.lock:
-            ((first,),), ((second,),) = self.rows(query), self.rows(query)
-            earlier = self._callers_transaction
-            self._callers_transaction = first if first == second else None
-            if earlier not in (None, first):
-                self._note_rolled_back()
-            return self._callers_transaction is not None
-
-    def _note_rolled_back(self) -> None:
-        left = {name for (name,) in self.rows(self.fill("engines/duckdb/working_tables"))}
-        self._rolled_back = {held.table.name for held in list(self.temporaries)} - left
+            return self._transaction.is_open(self)
 
     @contextmanager
     def reading(self, frame: object) -> Iterator[exp.Table]:

@@ -19,7 +19,9 @@ def grouping_into_arrays(engine: Engine, rows: float) -> Iterator[None]:
     # Grouping into a plain array is four times faster than hashing, when there are enough
     # rows to pay for clearing the array.
     ((before, scope, memory, threads, is_locked),) = engine.rows(
-        engine.fill("engines/duckdb/resources")
+        engine.fill(
+            "engines/duckdb/resources", memory_limit=engine.fill("engines/duckdb/memory_limit")
+        )
     )
     # Such arrays cannot spill, and each thread has one for each column that it counts.
     most_slots = memory / threads / _BYTES_FOR_A_SLOT
