@@ -56,7 +56,8 @@ DEPTH_8 = {
 
 
 def run():
-    compare("Depth 8, 1M rows by 20 columns", DEPTH_8, tables.mixed(1_000_000))
+    one_hot = {"scikit-learn, one-hot": partial(scikit_learn, one_hot=True, max_depth=8)}
+    compare("Depth 8, 1M rows by 20 columns", DEPTH_8 | one_hot, tables.mixed(1_000_000))
     without_scikit_learn = dict(list(DEPTH_8.items())[:2])
     compare("Depth 8, 5M rows by 20 columns", without_scikit_learn, tables.mixed(5_000_000))
     compare("Depth 8, flights", DEPTH_8, tables.flights())
@@ -66,8 +67,7 @@ def run():
     }
     compare("Depth 8 with exact cuts, 1M rows", exact, tables.mixed(1_000_000))
     defaults = {"sqlclass": ours, "scikit-learn": scikit_learn}
-    compare("Default settings, 1M rows", defaults, tables.mixed(1_000_000))
-    compare("Default settings, 1,000 rows", defaults, tables.mixed(1_000))
+    for rows in (1_000_000, 100_000, 10_000, 1_000):
+        compare(f"Default settings, {rows:,} rows", defaults, tables.mixed(rows))
     if adult := tables.adult():
-        one_hot = partial(scikit_learn, one_hot=True, max_depth=8)
-        compare("Depth 8, adult", {"sqlclass": DEPTH_8["sqlclass"], "scikit-learn": one_hot}, adult)
+        compare("Depth 8, adult", {"sqlclass": DEPTH_8["sqlclass"]} | one_hot, adult)
