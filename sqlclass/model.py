@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, Unpack
 
 from sqlclass.data.dataset import Dataset, as_dataset
+from sqlclass.data.survey import Survey
 from sqlclass.errors import SqlclassError
 from sqlclass.evaluate.report import Report
 from sqlclass.evaluate.stakes import Cutoff, StakeArguments
@@ -90,3 +91,13 @@ class Learner(Settings, ABC, Generic[Fitted]):
 
     @abstractmethod
     def fit(self, data: Dataset) -> Fitted: ...
+
+    def shared_fields(self, found: Survey) -> dict[str, Any]:
+        """The fields that every model has."""
+        return {
+            "target": found.target.feature,
+            "features": found.features,
+            "learner": repr(self),
+            "rows": found.usable.rows,
+            "rows_without_target": found.usable.rows_without_target,
+        }

@@ -137,3 +137,10 @@ def test_a_macro_needs_a_database_rather_than_a_connection(churn):
     model = sc.CART(max_depth=1, prune=None).fit(churn)
     with pytest.raises(sc.SqlclassError, match=r"what sc\.connect\(\) returns"):
         model.create_macro(duckdb.connect(), "will_churn")
+
+
+def test_evaluating_a_table_counts_unseen_categories(db):
+    rows = "select 'v' || i % {} as word, i % 2 as y from range(40) t(i)"
+    model = sc.NaiveBayes().fit(db.query(rows.format(2), target="y"))
+    with pytest.warns(sc.SqlclassWarning, match="20 rows in 'word' .such as 'v2'"):
+        model.evaluate(db.query(rows.format(4), target="y"))

@@ -76,7 +76,8 @@ def test_a_large_tree_is_evaluated_as_it_predicts():
     frame = as_relation(rows).df().assign(y=says.where(says.index % 4 > 0, "low"))
     data = sc.connect().read(frame, target="y")
     assert model.predict(data, leaf=True).df().prediction.tolist() == says.tolist()
-    assert model.evaluate(data).accuracy == pytest.approx((frame.y == says).mean())
+    with pytest.warns(sc.SqlclassWarning, match="unseen"):
+        assert model.evaluate(data).accuracy == pytest.approx((frame.y == says).mean())
 
 
 @pytest.mark.parametrize("missing", [0, 1])

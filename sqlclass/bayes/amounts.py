@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlclass import expressions as ex
-from sqlclass.errors import SqlclassError
+from sqlclass.data.numeric import require
 
 _WEIGHT_DIGITS = 10
 _MOST_DIGITS = 12
@@ -24,12 +24,6 @@ def settled(weight: float) -> float:
 
 def settled_sums(vectors: Iterable[Sequence[float]], size: int) -> tuple[float, ...]:
     return tuple(settled(math.fsum(column)) for column in zip([0.0] * size, *vectors, strict=True))
-
-
-def require(holds: object, what: str) -> None:
-    """A loaded file passes through these checks, so that scoring never meets nonsense."""
-    if not holds:
-        raise SqlclassError(f"The model's {what} are not valid.")
 
 
 def are_amounts(values: Sequence[float], size: int) -> bool:

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp
 
 from sqlclass import expressions as ex
-from sqlclass.bayes.amounts import are_amounts, require
+from sqlclass.bayes.amounts import are_amounts
 from sqlclass.bayes.cells import CodedInput, check_bins
 from sqlclass.bayes.factors import Factor, Table
 from sqlclass.data.class_settings import Costs, Priors, read_costs, read_priors
+from sqlclass.data.features import check_names
+from sqlclass.data.numeric import require
 from sqlclass.data.survey import Survey
 from sqlclass.errors import not_found
 from sqlclass.model import Fitted, Learner, Model
@@ -59,7 +61,7 @@ class BayesModel(Model):
         require(
             1 <= self.rows <= 1e150 and 0 <= self.laplace <= _MOST_LAPLACE, "rows and smoothing"
         )
-        require(len({one.name for one in self.features}) == len(self.features), "features")
+        check_names(self.features)
         if self.given_priors is not None:
             require(are_amounts(self.given_priors, classes), "priors")
         if self.costs is not None:
@@ -223,12 +225,7 @@ class BayesLearner(Learner[Fitted]):
     def shared_fields(self, found: Survey) -> dict[str, Any]:
         """The fields of a `BayesModel`, apart from the class totals."""
         target = found.target.feature
-        return {
-            "target": target,
-            "features": found.features,
-            "learner": repr(self),
-            "rows": found.usable.rows,
-            "rows_without_target": found.usable.rows_without_target,
+        return super().shared_fields(found) | {
             "laplace": float(self.laplace),
             "given_priors": None if self.priors is None else read_priors(target, self.priors),
             "costs": None if self.costs is None else read_costs(target, self.costs),

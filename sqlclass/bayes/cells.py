@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sqlclass import expressions as ex
-from sqlclass.bayes.amounts import require
 from sqlclass.data.encoding import Binning, encode
 from sqlclass.data.features import Feature
+from sqlclass.data.numeric import require
 from sqlclass.data.survey import Profile, Survey
 from sqlclass.scoring.inputs import Input
 from sqlclass.scoring.shortcuts import Shortcuts

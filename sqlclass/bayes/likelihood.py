@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from sqlclass.bayes.amounts import Moments, are_amounts, require
+from sqlclass.bayes.amounts import Moments, are_amounts
 from sqlclass.bayes.cells import Cells, Cuts
 from sqlclass.bayes.curves import Curve, Gaussian, Kernel, Poisson
 from sqlclass.bayes.density import MOST_CLUSTERS
 from sqlclass.bayes.factors import Factor, Table
 from sqlclass.data.features import Feature
+from sqlclass.data.numeric import require
 
 CURVES: dict[str, type[Curve]] = {"gaussian": Gaussian, "poisson": Poisson, "kernel": Kernel}
 FAMILIES = ("categorical", "discretised", *CURVES)

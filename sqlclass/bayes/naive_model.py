@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sqlclass.bayes.amounts import require
 from sqlclass.bayes.base import BayesModel
 from sqlclass.bayes.cells import Cells
 from sqlclass.bayes.factors import Factor
@@ -14,6 +13,7 @@ from sqlclass.bayes.likelihood import CURVES, Likelihood
 from sqlclass.bayes.tally import Plan, Tally
 from sqlclass.bayes.updating import Merger, merged, survey_like
 from sqlclass.data.dataset import Dataset, as_dataset
+from sqlclass.data.numeric import require
 from sqlclass.errors import SqlclassError, listing
 
 

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlclass.bayes.amounts import are_amounts, require
+from sqlclass.bayes.amounts import are_amounts
 from sqlclass.bayes.base import BayesModel
 from sqlclass.bayes.cells import Cells, Cuts
 from sqlclass.bayes.factors import ByClass, Factor, Table
 from sqlclass.bayes.structure import refuse_cycle
+from sqlclass.data.numeric import require
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,9 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.encoding import narrowed
 from sqlclass.data.features import Feature, check_names
+from sqlclass.data.moments import double_range, means_and_deviations, number_of
 from sqlclass.data.survey import Profile, Survey
-from sqlclass.engines.base import Engine, Workspace
+from sqlclass.engines.base import Workspace
 from sqlclass.errors import SqlclassError
 
 _STEADY_DIGITS = 10
@@ -96,7 +97,7 @@ class Reading:
             require(feature is not None and is_sound, "categories")
 
 
-def require(is_sound: bool, part: str) -> None:
+def require(is_sound: object, part: str) -> None:
     """For the checks on a model, which may come from a file."""
     if not is_sound:
         raise SqlclassError(f"The model's {part} are not valid.")
@@ -156,24 +157,14 @@ def learn_reading(found: Survey, most_categories: int | None = None) -> Reading:
 
 
 def measure(found: Survey, profiles: Sequence[Profile]) -> list[tuple[float, float]]:
-    """Each column's mean and standard deviation. Two passes, so that no digits cancel."""
-    ranges = [_range(profile) for profile in profiles]
+    """Each column's mean and standard deviation, steadied. One that hardly varies has none."""
+    ranges = [double_range(profile) for profile in profiles]
     result = [(low, 0.0) for low, _ in ranges]
-    varying = [at for at, (_, width) in enumerate(ranges) if width >= _LEAST_RANGE]
-    shares = [standardised(number_of(found.engine, profiles[at]), *ranges[at]) for at in varying]
-    means = _means(found, shares)
-    gaps = [ex.binary(exp.Sub, x, ex.number(mean)) for x, mean in zip(shares, means, strict=True)]
-    variances = _means(found, [ex.binary(exp.Mul, gap, gap) for gap in gaps])
-    for at, mean, variance in zip(varying, means, variances, strict=True):
-        low, width = ranges[at]
-        spread = width * math.sqrt(variance)
-        result[at] = steadied(low + width * mean, spread), steadied(spread, spread)
+    varying = [at for at, (low, high) in enumerate(ranges) if high - low >= _LEAST_RANGE]
+    moments = means_and_deviations(found, [profiles[at] for at in varying])
+    for at, (mean, spread) in zip(varying, moments, strict=True):
+        result[at] = steadied(mean, spread), steadied(spread, spread)
     return result
-
-
-def number_of(engine: Engine, profile: Profile) -> ex.Expr:
-    """The column as a double; NULL where it is missing."""
-    return ex.double(profile.code(engine) if profile.feature.is_category else profile.value)
 
 
 def _filled(found: Survey, number: Number) -> ex.Expr:
@@ -199,22 +190,6 @@ def _level(found: Survey, factor: Factor) -> ex.Expr:
     if factor.has_missing:
         known = ex.case([(ex.is_null(profile.value), last)], known)
     return narrowed(known, factor.size)
-
-
-def _range(profile: Profile) -> tuple[float, float]:
-    """The lowest value, and how far above it the highest is."""
-    if profile.feature.is_category:
-        return 0.0, len(profile.feature.values) - 1.0
-    low, high = map(profile.feature.type.to_double, (profile.low, profile.high))
-    return low, high - low
-
-
-def _means(found: Survey, values: Sequence[ex.Expr]) -> Sequence[float]:
-    if not values:
-        return []
-    engine, weight = found.engine, amount(found)
-    means = [engine.fill("data/mean", value=value, weight=weight) for value in values]
-    return engine.rows(found.select(means))[0]
 
 
 def _commonest(found: Survey, profile: Profile, most: int | None) -> tuple[int, ...]:

@@ -14,7 +14,6 @@ from sqlclass.data.numeric import require
 from sqlclass.distance.reference import Reference
 from sqlclass.distance.search import Search
 from sqlclass.distance.space import Space
-from sqlclass.engines.names import name_parts, table_of
 from sqlclass.export.exportable import Exportable
 from sqlclass.model import Model
 from sqlclass.scoring.decision import Decision
@@ -56,9 +55,6 @@ class KNNModel(Model):
         return Search(self.space, self.k, len(self.reference))
 
     def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
-        return self.scoring_against(self.reference.relation(), inputs, wanted)
-
-    def scoring_against(self, table: ex.Expr, inputs: Inputs, wanted: Wanted) -> Scoring:
         self.check_wanted(wanted)
         steps = self._search.steps(self.features, inputs)
         outcome, amount = ex.column("outcome"), ex.column("amount")
@@ -73,7 +69,10 @@ class KNNModel(Model):
             scoring = self.decision.voting(self.target, [*map(step, tallies)], wanted, steps)
         is_for_duckdb = wanted.shortcuts is not None and wanted.shortcuts.is_duckdb
         search = replace(self._search, is_for_duckdb=is_for_duckdb)
-        return replace(scoring, lookup=search.votes(table, tallies, self.vote == "distance"))
+        return replace(
+            scoring,
+            lookup=search.votes(self.reference.relation(), tallies, self.vote == "distance"),
+        )
 
     def neighbours(self, data: Dataset) -> pd.DataFrame:
         """For each row of `data`, one row for each of its neighbours, nearest first.
@@ -122,14 +121,14 @@ class KNNModel(Model):
         ]
 
     def reference_table(self) -> pd.DataFrame:
-        """The rows to load into another database, for `using_reference`."""
+        """The rows to load into another database, for `to_sql(reference=...)`."""
         import pandas as pd
 
         return pd.DataFrame(self.reference.columns())
 
     def using_reference(self, table: str) -> Exportable:
         """An export whose query reads `reference_table()` from a table, instead of holding it."""
-        return _AgainstTable(self.target, self.features, self, table_of(name_parts(table)))
+        return _AgainstTable(self.target, self.features, self, table)
 
     def __str__(self) -> str:
         return (
@@ -148,11 +147,11 @@ def _shown(feature: Feature, value: float) -> object:
 @dataclass(frozen=True, repr=False)
 class _AgainstTable(Exportable):
     model: KNNModel
-    table: exp.Table
+    table: str
 
     @property
     def used_features(self) -> tuple[Feature, ...]:
         return self.model.used_features
 
     def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
-        return self.model.scoring_against(self.table, inputs, wanted)
+        return self.model.scoring(inputs, wanted).against(self.table)

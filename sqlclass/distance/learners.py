@@ -10,12 +10,12 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.class_settings import Costs, Priors
 from sqlclass.data.dataset import Dataset, as_dataset
+from sqlclass.data.moments import number_of
 from sqlclass.data.numeric import (
     Reading,
     amount,
     class_totals,
     learn_reading,
-    number_of,
     steadied,
     training_rows,
 )
@@ -106,11 +106,7 @@ class KNN(_DistanceSettings, Learner[KNNModel]):
             covariance = moments / (found.usable.rows - 1)
             space = replace(space, whitening=whitening(covariance, covariance))
         return KNNModel(
-            target=target,
-            features=found.features,
-            learner=repr(self),
-            rows=found.usable.rows,
-            rows_without_target=found.usable.rows_without_target,
+            **self.shared_fields(found),
             space=space,
             k=int(self.k),
             vote=self.vote,
@@ -181,11 +177,7 @@ class NearestCentroid(_DistanceSettings, Learner[NearestCentroidModel]):
             for label in range(classes)
         ]
         return NearestCentroidModel(
-            target=target,
-            features=found.features,
-            learner=repr(self),
-            rows=size,
-            rows_without_target=found.usable.rows_without_target,
+            **self.shared_fields(found),
             space=space,
             decision=decision,
             centers=tuple(centroids),

@@ -85,6 +85,10 @@ def fullest_scoring(model: Scorer, source: Source) -> Scoring:
         return scoring_for(model, source, Wanted(probabilities=has_classes))
 
 
+def usable_part(truth: Truth, rows: Source) -> Source:
+    return rows.where(truth.usable.condition) if truth.usable.condition else rows
+
+
 def score_rows(model: Scorer, truth: Truth, rows: Source, fold: int | None = None) -> ex.Expr:
     """A query for the cases of some of the truth's rows. Leaves mean nothing across folds."""
     target = truth.target
@@ -98,7 +102,7 @@ def score_rows(model: Scorer, truth: Truth, rows: Source, fold: int | None = Non
     for place, label in enumerate(target.values):
         outputs[score_name(place)] = ex.double(probability_of.get(label, ex.number(0.0)))
     outputs |= {"actual": truth.actual, **truth.amounts()}
-    usable = rows.where(truth.usable.condition) if truth.usable.condition else rows
+    usable = usable_part(truth, rows)
     scored = scoring.select(usable.relation, [], outputs | {"label": scoring.prediction})
     predicted = truth.coded(ex.column("label"))
     columns = [*map(ex.column, outputs), ex.alias(predicted, "predicted")]

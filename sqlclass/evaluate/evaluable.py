@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sqlclass.data.dataset import Dataset
 from sqlclass.data.features import Feature
 from sqlclass.errors import SqlclassError
-from sqlclass.evaluate.cases import compacted, discard, score_rows, store
+from sqlclass.evaluate.cases import compacted, discard, score_rows, store, usable_part
 from sqlclass.evaluate.regression import RegressionReport
 from sqlclass.evaluate.report import Report
 from sqlclass.evaluate.stability import model_stability
@@ -33,8 +33,7 @@ class Evaluable(Scorer):
         name = getattr(self, "learner", type(self).__name__)
         subject = Subject(name, truth.target, truth.usable.rows_without_target, leaf_count(self))
         cases = store(data.engine, score_rows(self, truth, data.source))
-        if data.source.is_file:
-            report_unseen(self.used_features, data.source)
+        report_unseen(self.used_features, usable_part(truth, data.source))
         if self.target.is_category:
             return Report(subject, compacted(cases), place)
         try:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlclass.data.features import Feature
 from sqlclass.evaluate.display import shown
+from sqlclass.scoring.scorer import Scorer
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,7 @@ class Subject:
         return words
 
 
-def leaf_count(model: object) -> int | None:
+def leaf_count(model: Scorer) -> int | None:
     """The leaves of a tree, also of one inside a model that wraps it."""
-    while hasattr(model, "model"):
-        model = model.model
-    leaves = getattr(model, "leaves", None)
+    leaves = getattr(model.innermost, "leaves", None)
     return None if leaves is None else len(leaves)

@@ -33,6 +33,7 @@ class Exportable(Scorer):
         explain: bool = False,
         name: str = "prediction",
         keep: str | Sequence[str] | None = None,
+        reference: str | None = None,
         rename: Mapping[str, str] | None = None,
         case: str | None = None,
         max_bytes: int | None = None,
@@ -42,6 +43,7 @@ class Exportable(Scorer):
         `view` makes that a CREATE VIEW; `form` may also be "update" or "dbt". `keep` lists the
         table's columns to select. `rename` maps features to their names in the other database, and
         `case` folds the other names to "upper" or "lower". `max_bytes` replaces its size limit.
+        `reference` names the table there that holds a KNN's `reference_table()`.
         """
         wanted = Wanted(probabilities, leaf, explain)
         form = _checked_form(form, table, view, wanted, keep)
@@ -50,6 +52,8 @@ class Exportable(Scorer):
         naming = writer.naming
         inputs = _inputs(self, naming)
         scoring = note_types(self.scoring(inputs, wanted), inputs)
+        if reference is not None:
+            scoring = scoring.against(reference)
         if table is None:
             return writer.finish(writer.expression(inlined(scoring, [scoring.prediction])[0]))
 

@@ -16,6 +16,7 @@ from sqlclass.export.negation import untrue
 from sqlclass.export.regions import Axis, Path, Regions, places_in
 from sqlclass.export.walk import branches_of, default_of, is_searched_case
 from sqlclass.scoring.inputs import Input, Inputs
+from sqlclass.scoring.scorer import Scorer
 from sqlclass.settings import check_share, check_whole
 
 if TYPE_CHECKING:
@@ -38,12 +39,11 @@ class Tree(Protocol):
     def rules(self) -> pd.DataFrame: ...
 
 
-def best_leaves(scorer: object, best: int | None, top: float | None, positive: object) -> list[int]:
+def best_leaves(scorer: Scorer, best: int | None, top: float | None, positive: object) -> list[int]:
     """The `best` leaves, or the fewest best ones that hold a share `top` of the training weight."""
     if positive is None:
         positive = getattr(scorer, "own_positive", None)
-    while hasattr(scorer, "model"):  # Neither preparation nor a cut-off changes a leaf's merit.
-        scorer = scorer.model
+    scorer = scorer.innermost  # Neither preparation nor a cut-off changes a leaf's merit.
     if not all(hasattr(scorer, name) for name in ("nodes", "outcome", "rules")):
         raise SqlclassError("Only a tree can rank its leaves. Name them with leaves.")
     model = cast(Tree, scorer)

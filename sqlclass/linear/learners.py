@@ -12,11 +12,11 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.class_settings import Costs, Priors
 from sqlclass.data.dataset import Dataset, as_dataset
+from sqlclass.data.moments import number_of
 from sqlclass.data.numeric import (
     class_totals,
     learn_reading,
     measure,
-    number_of,
     standardised,
     steadied,
     training_rows,
@@ -117,11 +117,7 @@ class Linear(Learner[LinearModel]):
             shares = gram[0] / size
             equations.append(equation_of(design, terms, solution, covariance, shares, center, unit))
         return LinearModel(
-            target=target,
-            features=found.features,
-            learner=repr(self),
-            rows=size,
-            rows_without_target=found.usable.rows_without_target,
+            **self.shared_fields(found),
             reading=design.reading,
             equations=tuple(equations),
             r_squared=steadied(1 - left.sum() / variation, 1) if variation > 1e-13 * size else 1.0,
@@ -167,11 +163,7 @@ class Logistic(Learner[LogisticModel]):
                 covariance = covariances[own, own]
                 equations.append(equation_of(design, terms, coefficients, covariance, point.shares))
         return LogisticModel(
-            target=target,
-            features=found.features,
-            learner=repr(self),
-            rows=found.usable.rows,
-            rows_without_target=found.usable.rows_without_target,
+            **self.shared_fields(found),
             reading=design.reading,
             equations=tuple(equations),
             decision=decision,

@@ -13,9 +13,9 @@ import numpy as np
 
 from sqlclass import expressions as ex
 from sqlclass.data.bins import Floats, Grid
+from sqlclass.data.moments import double_range, exact_weight, number_of
 from sqlclass.data.source import select
 from sqlclass.data.survey import Profile, Survey
-from sqlclass.prepare.summaries import as_double, double_range, exact_weight
 
 _TOLERANCE = 1e-12
 
@@ -91,11 +91,14 @@ def distributions(
 
 def _histogram(found: Survey, index: int, column: Profile, grid: Grid) -> ex.Expr:
     engine, value = found.engine, ex.column("value")
-    rows = found.select(
-        [ex.alias(as_double(column), "value"), ex.alias(exact_weight(found), "frequency")]
-    )
+    columns = {
+        "value": number_of(engine, column),
+        "frequency": exact_weight(found),
+        "mark": ex.number(0),
+    }
+    rows = found.select([ex.alias(one, name) for name, one in columns.items()])
     if grid.pieces != (double_range(column),):
         on_grid = [ex.between(value, ex.number(low), ex.number(high)) for low, high in grid.pieces]
-        rows = select(engine, rows, [value, ex.column("frequency")], ex.any_of(on_grid))
+        rows = select(engine, rows, [*map(ex.column, columns)], ex.any_of(on_grid))
     cell = grid.cell(engine, value)
-    return engine.fill("data/histogram", index=index, rows=rows, value=value, cell=cell, mark=0)
+    return engine.fill("data/histogram", index=index, rows=rows, cell=cell, cells=grid.cells)

@@ -52,9 +52,7 @@ class Decision:
         """What the priors multiply each class's odds by, if those hold its share of training."""
         if self.priors is None:
             return [1.0] * len(self.totals)
-        whole = sum(self.totals)
-        pairs = zip(self.priors, self.totals, strict=True)
-        return [prior * whole / total if has_shares else prior for prior, total in pairs]
+        return prior_factors(self.priors, self.totals) if has_shares else list(self.priors)
 
     def scoring(
         self,
@@ -95,6 +93,13 @@ class Decision:
         merits = savings(self.costs, shares) if self.costs else shares
         scoring = softmax(target, merits, self.totals, Wanted(), steps=[*steps, whole, named])
         return replace(scoring, probabilities=tuple(shares)) if wanted.probabilities else scoring
+
+
+def prior_factors(priors: Sequence[float], totals: Sequence[float]) -> list[float]:
+    """What turns each class's share of training into its prior. Empty if there are no priors."""
+    whole = sum(totals)
+    pairs = zip(priors, totals, strict=False)
+    return [prior * whole / total if total else 0.0 for prior, total in pairs]
 
 
 def _times(value: ex.Expr, factor: float) -> ex.Expr:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
+from sqlclass.engines.names import name_parts, table_of
 from sqlclass.errors import SqlclassError
 from sqlclass.scoring.inputs import Inputs
 from sqlclass.scoring.shortcuts import Shortcuts
+from sqlclass.templates import to_text
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,19 @@ class Scoring:
     """With one, there is no bare expression. A wrapping model keeps it by using `replace`."""
     sorted_by: str | None = None
     """The name of a step value. The later steps are quicker on rows in its order."""
+
+    def against(self, table: str) -> Scoring:
+        """The same, with the lookup's other rows read from a table."""
+        if self.lookup is None:
+            raise SqlclassError("Only a KNN has reference rows. Leave out reference.")
+        return replace(self, lookup=replace(self.lookup, table=table_of(name_parts(table))))
+
+    def size(self) -> int:
+        """The characters in the prediction's SQL, with any rows that it looks up."""
+        if self.lookup is not None:
+            return len(to_text(self.select(exp.Null(), [], {"p": self.prediction}), "duckdb"))
+        parts = [*(value for values in self.steps for value in values.values()), self.prediction]
+        return sum(len(to_text(part, "duckdb")) for part in parts)
 
     def inlined(self, output: ex.Expr) -> ex.Expr:
         """An output with the steps written out in it, for where only one expression fits."""
@@ -117,6 +132,12 @@ class Scorer(ABC):
     def used_features(self) -> tuple[Feature, ...]:
         """The columns that scoring reads."""
         return self.features
+
+    @property
+    def innermost(self) -> Scorer:
+        """The model itself, without any preparation or cut-off around it."""
+        inner: Scorer | None = getattr(self, "model", None)
+        return self if inner is None else inner.innermost
 
     @property
     def classes(self) -> list[object]:

@@ -10,6 +10,7 @@ from sqlclass.data.features import Feature
 from sqlclass.data.source import Source
 from sqlclass.errors import warn
 from sqlclass.scoring.inputs import from_source
+from sqlclass.scoring.shortcuts import Shortcuts
 
 _MOST_REPORTED = 10
 
@@ -25,9 +26,11 @@ def count_unseen(features: Iterable[Feature], source: Source) -> list[Unseen]:
     inputs = from_source([feature for feature in features if feature.values], source)
     if not inputs:
         return []
+    shortcuts = Shortcuts(source, inputs)
     measures: list[ex.Expr] = []
     for one in inputs.values():
-        is_seen = one.among(one.feature.values)
+        place = shortcuts.place(one)
+        is_seen = one.among(one.feature.values) if place is None else ex.negated(ex.is_null(place))
         value = source.engine.fill(
             "files/unseen", value=one.value, is_known=one.is_known(), is_seen=is_seen
         )

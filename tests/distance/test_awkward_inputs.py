@@ -70,6 +70,23 @@ def test_wrapped_saved_and_exported(db, connection, learner, tmp_path):
     assert labels(cut, data) == np.where(above, "k1", "k0").tolist()
 
 
+def test_a_wrapped_knn_reads_a_reference_table(db, connection):
+    frame = small(2)
+    data = db.read(frame, target="y")
+    prepared = sc.Pipeline(sc.Clip(), sc.KNN(k=3)).fit(data)
+    connection.register("elsewhere", frame)
+    connection.register("points", prepared.reference_table())
+    for model in (prepared, prepared.with_cutoff(0.9, positive="k1")):
+        sql = model.to_sql(table="elsewhere", reference="points")
+        assert "VALUES" not in sql
+        exported = connection.sql(sql).df()
+        assert sorted(zip(exported["skew"], exported.prediction, strict=True)) == sorted(
+            zip(frame["skew"], labels(model, data), strict=True)
+        )
+    with pytest.raises(sc.SqlclassError, match="Only a KNN"):
+        sc.NaiveBayes().fit(data).to_sql(table="elsewhere", reference="points")
+
+
 @pytest.mark.parametrize("learner", LEARNERS[1:], ids=repr)
 def test_priors_and_costs(db, learner):
     data = db.read(small(3), target="y")
