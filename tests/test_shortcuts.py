@@ -102,3 +102,15 @@ def test_the_deepest_tree_scores(db, missing):
     assert model.evaluate(data).accuracy == pytest.approx(labels.count("low") / len(rows))
     chosen = data.where(model.where_sql(leaves=2000))
     assert chosen.count() == (scored.leaf == 2000).sum() > 0
+
+
+def test_a_deep_tree_blends_its_branches(db):
+    nodes = []
+    for at in range(300):
+        split = Split(0, cuts=(float(at),), missing=1, shares=(0.01, 0.99))
+        nodes.append(Node(1, (1.0, 2.0, 1.0), split, (2 * at + 1, 2 * at + 2)))
+        nodes.append(Node(1, (1.0, at % 7, 0.0)))
+    model = tree_of([*nodes, Node(1, (1.0, 0.0, 0.0))])
+    scored = model.predict(db.query("select null::double as x"), probabilities=True).df()
+    expected = sum(0.99**at * 0.01 * (at % 7) / (1 + at % 7) for at in range(300))
+    assert scored.probability_low[0] == pytest.approx(expected)

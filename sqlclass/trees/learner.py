@@ -137,11 +137,7 @@ class TreeLearner(Learner[TreeModel]):
         cut_off = forest.nodes[0].children if forced and 0 in pruned.cut_off else pruned.cut_off
         nodes = subtree(forest.nodes, 0, cut_off)
         return TreeModel(
-            target=found.target.feature,
-            features=found.features,
-            learner=repr(self),
-            rows=found.usable.rows,
-            rows_without_target=found.usable.rows_without_target,
+            **self.shared_fields(found),
             nodes=tuple(map(steadied, nodes)) if rows.tally.has_fractions else nodes,
             amounts=rows.amounts,
             stakes=stakes,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import mul
 
+from sqlclass.scoring.decision import prior_factors
 from sqlclass.scoring.softmax import preference
 
 Sums = Sequence[float]
@@ -38,9 +39,7 @@ class Classes:
 
     @cached_property
     def _prior_factors(self) -> list[float]:
-        whole = sum(self.totals)
-        pairs = zip(self.stakes.priors, self.totals, strict=False)
-        return [prior * whole / total if total else 0 for prior, total in pairs]
+        return prior_factors(self.stakes.priors, self.totals)
 
     @cached_property
     def split_factors(self) -> list[float]:
