@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
+from sqlclass.data.source import Source
 from sqlclass.errors import SqlclassError
 from sqlclass.evaluate.display import shown
 from sqlclass.model import Model
@@ -77,6 +79,9 @@ class CutoffModel(Model):
     @property
     def used_features(self) -> tuple[Feature, ...]:
         return self.model.used_features
+
+    def categorised(self, source: Source) -> Iterator[tuple[Sequence[Feature], Source]]:
+        return self.model.categorised(source)
 
     def __getattr__(self, name: str) -> Any:
         if name not in _UNTOUCHED_BY_A_CUTOFF:

@@ -67,7 +67,7 @@ def predict(options: argparse.Namespace) -> None:
         else:
             _print_csv(scored, options.escape_formulas)
         if not data.source.is_file:  # Scoring a file reports them unasked.
-            report_unseen(model.used_features, data.source)
+            report_unseen(model, data.source)
 
 
 def _print_csv(scored: sc.Predictions, escape_formulas: bool) -> None:

@@ -33,7 +33,7 @@ class Evaluable(Scorer):
         name = getattr(self, "learner", type(self).__name__)
         subject = Subject(name, truth.target, truth.usable.rows_without_target, leaf_count(self))
         cases = store(data.engine, score_rows(self, truth, data.source))
-        report_unseen(self.used_features, usable_part(truth, data.source))
+        report_unseen(self, usable_part(truth, data.source))
         if self.target.is_category:
             return Report(subject, compacted(cases), place)
         try:

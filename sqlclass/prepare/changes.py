@@ -37,6 +37,11 @@ class _Change(msgspec.Struct, frozen=True, tag_field="change"):
         """The new values from low to high, if they are categories with an order."""
         return ()
 
+    @property
+    def seen(self) -> tuple[Plain, ...]:
+        """The column's categories in training, if the change lists them all and drops others."""
+        return ()
+
     def _require(self, holds: bool) -> None:
         if not holds:
             raise SqlclassError(f"The preparation of {self.name!r} does not fit its column.")
@@ -186,6 +191,13 @@ class Grouped(_OfOneColumn, frozen=True, tag="group"):
     def levels(self) -> tuple[str, ...]:
         return tuple(label for label, _ in self.groups) if self.is_ordinal else ()
 
+    @property
+    def seen(self) -> tuple[Plain, ...]:
+        if self.kept is None or self.other is not None:
+            return ()
+        members = (value for _, values in self.groups for value in values)
+        return tuple(dict.fromkeys([*members, *self.kept]))
+
     def write(self, inputs: Inputs) -> ex.Expr:
         read = inputs[self.column.name]
         branches = [(read.among(members), ex.text(label)) for label, members in self.groups]
@@ -213,6 +225,10 @@ class Weighed(_OfOneColumn, frozen=True, tag="weight_of_evidence"):
     def __post_init__(self) -> None:
         self._require_values(value for value, _ in self.evidence)
         self._require(all(map(DOUBLE.holds, [self.if_missing, *dict(self.evidence).values()])))
+
+    @property
+    def seen(self) -> tuple[Plain, ...]:
+        return tuple(dict(self.evidence))
 
     def write(self, inputs: Inputs) -> ex.Expr:
         read = inputs[self.column.name]

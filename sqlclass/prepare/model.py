@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -13,10 +13,12 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.dataset import Dataset, as_dataset
 from sqlclass.data.features import Feature, check_names
+from sqlclass.data.roles import Roles
+from sqlclass.data.source import Source
 from sqlclass.errors import SqlclassError
 from sqlclass.export.exportable import Exportable
 from sqlclass.model import Model
-from sqlclass.prepare.applying import apply_stages, with_rows_prepared
+from sqlclass.prepare.applying import apply_stage, apply_stages, with_rows_prepared
 from sqlclass.prepare.changes import Stage
 from sqlclass.prepare.operands import CleanInput
 from sqlclass.scoring.inputs import Input, Inputs
@@ -96,6 +98,14 @@ class PreparedModel(Model):
 
     def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
         return self._before(self.model).scoring(inputs, wanted)
+
+    def categorised(self, source: Source) -> Iterator[tuple[Sequence[Feature], Source]]:
+        data = Dataset(source, Roles())
+        for stage in needed_for(self.model.used_features, self.stages)[0]:
+            listed = [(change.reads[0], seen) for change in stage if (seen := change.seen)]
+            yield [replace(column, categories=seen) for column, seen in listed], data.source
+            data = apply_stage(stage, data)
+        yield from self.model.categorised(data.source)
 
     def _before(self, scorer: Scorer) -> _Chain:
         return _Chain(self.target, self.features, self.stages, scorer)

@@ -11,12 +11,10 @@ import numpy as np
 
 from sqlclass import expressions as ex
 from sqlclass.data.bins import Floats
-from sqlclass.data.moments import double_range, exact_weight, means, means_and_deviations
+from sqlclass.data.moments import exact_weight
 from sqlclass.data.survey import Profile, Survey
 from sqlclass.errors import SqlclassWarning
 from sqlclass.types import Plain
-
-__all__ = ["double_range", "means", "means_and_deviations", "modes", "quietly", "tallies"]
 
 
 @contextmanager

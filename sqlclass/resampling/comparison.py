@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from sqlclass import expressions as ex
 from sqlclass.data.dataset import Dataset
 from sqlclass.errors import SqlclassError
 from sqlclass.evaluate.confusion import mean_of_defined
@@ -24,7 +23,6 @@ from sqlclass.resampling.trials import run_trials
 from sqlclass.scoring.inputs import as_trained
 from sqlclass.scoring.scorer import Wanted
 from sqlclass.settings import check_choice
-from sqlclass.templates import to_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -165,6 +163,4 @@ def _row(result: Resampled, best: Resampled, measure: str) -> dict[str, float | 
 
 
 def _sql_size(model: Model) -> int:
-    scoring = model.scoring(as_trained(model.used_features), Wanted())
-    parts: list[ex.Expr] = [value for step in scoring.steps for value in step.values()]
-    return sum(len(to_text(part, "duckdb")) for part in (*parts, scoring.prediction))
+    return model.scoring(as_trained(model.used_features), Wanted()).size()

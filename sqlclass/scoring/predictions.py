@@ -70,13 +70,13 @@ class Predictions:
         """For each column with categories that training never saw: its rows, and an example."""
         import pandas as pd
 
-        found = count_unseen(self.model.used_features, self.data.source)
+        found = count_unseen(self.model, self.data.source)
         return pd.DataFrame(found, columns=["column", "rows", "example"])
 
     def _report_on_file(self) -> None:
         # In a table of any size, a second pass is the caller's to ask for.
         if self.data.source.is_file:
-            report_unseen(self.model.used_features, self.data.source)
+            report_unseen(self.model, self.data.source)
 
     def dataset(self) -> Dataset:
         """The scored rows as data for further work, with the same roles."""

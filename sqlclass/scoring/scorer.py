@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
+from sqlclass.data.source import Source
 from sqlclass.engines.names import name_parts, table_of
 from sqlclass.errors import SqlclassError
 from sqlclass.scoring.inputs import Inputs
@@ -132,6 +133,10 @@ class Scorer(ABC):
     def used_features(self) -> tuple[Feature, ...]:
         """The columns that scoring reads."""
         return self.features
+
+    def categorised(self, source: Source) -> Iterator[tuple[Sequence[Feature], Source]]:
+        """The columns whose categories in training are known, with rows to read them from."""
+        yield [feature for feature in self.used_features if feature.values], source
 
     @property
     def innermost(self) -> Scorer:

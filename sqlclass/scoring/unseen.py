@@ -10,6 +10,7 @@ from sqlclass.data.features import Feature
 from sqlclass.data.source import Source
 from sqlclass.errors import warn
 from sqlclass.scoring.inputs import from_source
+from sqlclass.scoring.scorer import Scorer
 from sqlclass.scoring.shortcuts import Shortcuts
 
 _MOST_REPORTED = 10
@@ -21,9 +22,12 @@ class Unseen(NamedTuple):
     example: str
 
 
-def count_unseen(features: Iterable[Feature], source: Source) -> list[Unseen]:
-    # A column that a preparation step changes has no list of its raw categories.
-    inputs = from_source([feature for feature in features if feature.values], source)
+def count_unseen(model: Scorer, source: Source) -> list[Unseen]:
+    return [one for part in model.categorised(source) for one in _count(*part)]
+
+
+def _count(features: Iterable[Feature], source: Source) -> list[Unseen]:
+    inputs = from_source(features, source)
     if not inputs:
         return []
     shortcuts = Shortcuts(source, inputs)
@@ -39,8 +43,8 @@ def count_unseen(features: Iterable[Feature], source: Source) -> list[Unseen]:
     return [one for one in map(Unseen, inputs, found[::2], found[1::2]) if one.rows]
 
 
-def report_unseen(features: Iterable[Feature], source: Source) -> None:
-    if not (found := count_unseen(features, source)):
+def report_unseen(model: Scorer, source: Source) -> None:
+    if not (found := count_unseen(model, source)):
         return
     parts = [
         f"{one.rows:,} row{'s' * (one.rows > 1)} in {one.column!r} (such as {one.example!r})"

@@ -51,7 +51,8 @@ def test_saved_and_exported_models_read_raw_columns(db, connection, tmp_path, mo
     connection.register("fresh", fresh)
     assert connection.sql(f"select {loaded.to_sql()} as p from fresh").df().p.tolist() == expected
     assert connection.sql(loaded.to_sql(table="fresh")).df().prediction.tolist() == expected
-    assert loaded.evaluate(data).accuracy == pytest.approx((fresh.y == expected).mean())
+    with pytest.warns(sc.SqlclassWarning, match="6 rows in 'tone'"):
+        assert loaded.evaluate(data).accuracy == pytest.approx((fresh.y == expected).mean())
 
 
 def test_a_prepared_tree_is_still_a_tree(db, model):
@@ -219,3 +220,12 @@ def test_a_pruners_validation_rows_are_prepared_too(db, step):
     pruner = sc.ReducedError(validation)
     assert grown.prune(pruner).nodes == expected.nodes
     assert sc.Pipeline(step, replace(TREE, prune=pruner)).fit(train).nodes == expected.nodes
+
+
+@pytest.mark.parametrize("step", [sc.Fill(), sc.WeightOfEvidence(), sc.MergeSimilar()], ids=repr)
+def test_unseen_categories_are_counted_through_a_step(db, step):
+    rows = "select nullif('v' || i % {}, 'v0') as word, i % 2 as y from range(120) t(i)"
+    model = sc.Pipeline(step, sc.NaiveBayes()).fit(db.query(rows.format(4), target="y"))
+    for scorer in (model, model.with_cutoff(0.5, positive=1)):
+        found = scorer.predict(db.query(rows.format(6))).unseen()
+        assert found.values.tolist() == [["word", 40, "v4"]]
