@@ -8,8 +8,8 @@ import uuid
 import weakref
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
@@ -176,13 +176,8 @@ class Engine(ABC):
             listener(sql)
         return sql
 
-    @contextmanager
-    def workspace(self) -> Iterator[Workspace]:
-        workspace = Workspace(self)
-        try:
-            yield workspace
-        finally:
-            workspace.drop_all()
+    def workspace(self) -> Workspace:
+        return Workspace(self)
 
     def list_of(self, values: Numbers) -> ex.Expr:
         """A constant list. It travels as one string, which parses far faster than many literals."""
@@ -219,7 +214,10 @@ class Engine(ABC):
 
 
 class Workspace:
-    """Working tables that last until the end of a `with engine.workspace()` block."""
+    """Working tables that last until the end of a `with engine.workspace()` block.
+
+    Inside such a block, `with Workspace(engine)` does the same with fewer statements.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -242,7 +240,10 @@ class Workspace:
         self.engine.drop(table)
         self._tables.remove(table)
 
-    def drop_all(self) -> None:
+    def __enter__(self) -> Workspace:
+        return self
+
+    def __exit__(self, *error: object) -> None:
         while self._tables:
             self.engine.drop_later(self._tables.pop())
         self.engine.catch_up()

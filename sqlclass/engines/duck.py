@@ -54,11 +54,9 @@ class DuckDBEngine(Engine):
         with self._turns.lock:
             super().catch_up()
 
-    @contextmanager
-    def workspace(self) -> Iterator[Workspace]:
+    def workspace(self) -> Workspace:
         self._in_transaction()  # So that Ctrl-C knows whether there is one to spare.
-        with super().workspace() as workspace:
-            yield workspace
+        return super().workspace()
 
     def run(self, statement: ex.Expr) -> None:
         self.rows(statement)

@@ -15,7 +15,7 @@ from sqlclass.trees.cell_format import CellFormat
 from sqlclass.trees.rows import TrainingRows
 from sqlclass.trees.tally import named
 
-_FEW_ROWS = 5_000
+_FEW_ROWS = 12_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def count_level(
 ) -> exp.Table:
     """A working table of crosstabs, in the rows' cell format."""
     engine, cells = rows.engine, rows.cell_format
-    with engine.workspace() as passes:
+    with Workspace(engine) as passes:
         columns = counted_columns(rows)
         counts = crosstabs(passes, cells, rows.training(), frontier.counted, columns, cases)
         if frontier.derivations and previous is not None:

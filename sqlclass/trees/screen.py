@@ -15,6 +15,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sqlclass import expressions as ex
+from sqlclass.engines.base import Workspace
 from sqlclass.trees.candidates import ROW_SLACK
 from sqlclass.trees.criteria import Side, cut_impurity, total_impurity, weight_of, with_sides
 from sqlclass.trees.level import Level, is_among
@@ -47,7 +48,7 @@ def screened(level: Level, search: Search) -> Iterator[Level]:
         sums=named(list(map(ex.total, level.sums))),
         impurity=total_impurity(level, name, level.sums, ex.column("weight")),
     )
-    with engine.workspace() as workspace:
+    with Workspace(engine) as workspace:
         blocks = replace(level, counts=workspace.materialize(query))
         hopeful = hopeful_blocks(blocks, search, in_blocks, bound, carried=[within])
         yield replace(level, counts=workspace.materialize(contending(level, search, hopeful)))

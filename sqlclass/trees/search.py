@@ -130,22 +130,32 @@ def _branch_per_value(level: Level) -> ex.Expr:
 
 def _sequences(level: Level, apart: Sequence[int], kept: list[ex.Expr]) -> list[ex.Expr]:
     """The cells lined up in one or more orders, such that each split to try is a prefix of one."""
-    engine, sums = level.engine, level.sums
+    engine, sums, is_amount = level.engine, level.sums, isinstance(level.outcome, Amounts)
     nominal = [at for at in level.features if level.rows.features[at].is_nominal]
-    ordered = [at for at in level.features if at not in nominal]
-    gappy = [at for at in level.with_missing() if at in ordered and at not in apart]
-    sequences = [
-        engine.fill(template, cells=level.only(features).counts, sums=kept)
-        for template, features in (("trees/in_order", ordered), ("trees/missing_first", gappy))
-        if features
-    ]
-    if not nominal:
-        return sequences
-    cells = level.only(nominal).counts
-    if isinstance(level.outcome, Amounts) or len(sums) <= 2:
-        # Here the best subset is a prefix of the order by mean, or by either class's share.
-        share = height_of(level, sums if isinstance(level.outcome, Amounts) else sums[::-1])
-        return [*sequences, engine.fill("trees/by_share", cells=cells, sums=kept, share=share)]
+    ordered = [at for at in level.features if not level.rows.features[at].is_nominal]
+    # The best subset is then a prefix of the order by mean, or by either class's share.
+    by_share = nominal if is_amount or len(sums) <= 2 else []
+    sequences = []
+    if in_order := ordered + by_share:
+        sequences.append(
+            engine.fill(
+                "trees/in_order",
+                cells=level.only(in_order).counts,
+                sums=kept,
+                is_by_share=is_among(by_share),
+                share=height_of(level, sums if is_amount else sums[::-1]) if by_share else 0,
+            )
+        )
+    if gappy := sorted(set(level.with_missing()).difference(nominal, apart)):
+        cells = level.only(gappy).counts
+        sequences.append(engine.fill("trees/missing_first", cells=cells, sums=kept))
+    if nominal and not by_share:
+        sequences.append(_subsets(level.only(nominal), kept))
+    return sequences
+
+
+def _subsets(level: Level, kept: list[ex.Expr]) -> ex.Expr:
+    engine, sums = level.engine, level.sums
     orderings = [
         (node_id, label)
         for node_id, node in level.nodes.items()
@@ -154,17 +164,16 @@ def _sequences(level: Level, apart: Sequence[int], kept: list[ex.Expr]) -> list[
     ]
     nodes, labels = zip(*orderings, strict=True)
     chosen = ex.case([(ex.number(k), sums[k]) for k in sorted(set(labels))], of=ex.column("label"))
-    most = max(len(level.rows.features[at].values) for at in nominal)
-    subsets = engine.fill(
+    most = max(len(level.rows.features[at].values) for at in level.features)
+    return engine.fill(
         "trees/subsets",
-        cells=cells,
+        cells=level.counts,
         sums=kept,
         most=MOST_CATEGORIES_FOR_ALL_SUBSETS,
         orders=engine.lookup_rows(_orders(min(most + 1, MOST_CATEGORIES_FOR_ALL_SUBSETS))),
         classes=engine.lookup_rows({"of_node": nodes, "label": labels}),
         share=ex.binary(exp.Div, chosen, ex.add(sums)),
     )
-    return [*sequences, subsets]
 
 
 def _orders(most: int) -> dict[str, Numbers]:

@@ -13,7 +13,7 @@ from itertools import product
 
 from sqlclass import expressions as ex
 from sqlclass.data.coding import bin_name, code_name
-from sqlclass.engines.base import COLUMNS_AT_ONCE
+from sqlclass.engines.base import COLUMNS_AT_ONCE, Workspace
 from sqlclass.trees.criteria import Side, cut_impurity, remainders
 from sqlclass.trees.level import Level
 from sqlclass.trees.screen import contending, hopeful_blocks, impurity_outside
@@ -28,7 +28,7 @@ def sieved(level: Level, search: Search) -> Iterator[Level]:
     rows, engine, form = level.rows, level.engine, level.rows.cell_format
     lows = {at: sieve.lows for at in level.features if (sieve := rows.codings[at].sieve)}
     bound = _bound(level, search.measure.criterion.impurity)
-    with engine.workspace() as workspace:
+    with Workspace(engine) as workspace:
         hopeful = workspace.materialize(hopeful_blocks(level, search, lows, bound))
         cells = [
             engine.fill(

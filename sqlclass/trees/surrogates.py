@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sqlclass import expressions as ex
 from sqlclass.data.coding import code_name
 from sqlclass.data.source import select
+from sqlclass.engines.base import Workspace
 from sqlclass.trees.cell_format import CellFormat
 from sqlclass.trees.counting import crosstabs
 from sqlclass.trees.decisions import Decision, Decisions, between, cuts_between, level_runs
@@ -61,7 +62,7 @@ def _best_mimics(
     cases = sum(level.nodes[at].rows for at in decisions)
     # Not packed: a row that the split leaves undecided has neither side, but still has a cell.
     cells = CellFormat(tally, Packing(engine, tally.classes))
-    with engine.workspace() as passes:
+    with Workspace(engine) as passes:
         counted = crosstabs(passes, cells, by_side, nodes, columns_of, cases)
         sides = rows.workspace.materialize(counted)
     two_sided = Level(

@@ -151,6 +151,20 @@ def test_the_screen_keeps_the_cuts_of_a_full_search(db, monkeypatch, learner, cl
     assert any("hopeful" in sql for sql in statements)
 
 
+@with_bounded_learners
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_grouping_sets_count_as_stacked_columns_do(db, monkeypatch, learner, classes, weight):
+    frame = mixed_frame(classes, rows=1500, classes=classes).assign(w=np.arange(1500) % 7 / 3)
+    data = db.read(frame, target="skew" if learner.task == "regression" else "y", weight=weight)
+    learner = replace(learner, max_bins=8)
+    stacked = learner.fit(data)
+    monkeypatch.setattr("sqlclass.trees.counting._FEW_ROWS", 0)
+    monkeypatch.setattr("sqlclass.trees.counting.COLUMNS_AT_ONCE", 3)
+    with db.trace() as statements:
+        assert learner.fit(data) == stacked
+    assert any("grouping sets" in sql for sql in statements)
+
+
 @pytest.mark.parametrize("classes", [2, 3, 4, 9])
 @pytest.mark.parametrize("most", [7, 2**13 - 1, 2**13, 2**26 - 1, 2**26])
 def test_counts_that_share_a_word_stay_apart(db, classes, most):
