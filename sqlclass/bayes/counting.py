@@ -69,7 +69,7 @@ class Counter:
         ]
         labels, places = _places(found.target.printed), list(map(_places, texts))
         counts: list[CellCounts] = [defaultdict(dict) for _ in values]
-        for index, part, label, text, total in engine.rows(ex.union_all(queries)):
+        for index, part, label, text, total in engine.rows_of_each(queries):
             if text in places[index] and label in labels:
                 by_part = counts[index][places[index][text]]
                 by_part.setdefault(part, [0.0] * len(labels))[labels[label]] = total

@@ -141,7 +141,7 @@ def _count_families(
         }
         queries.append(engine.fill("bayes/family_counts", index=child, rows=rows, **holes))
     counts: dict[int, dict[tuple[int, ...], list[float]]] = {child: {} for child in parents}
-    for child, label, text, total in engine.rows(ex.union_all(queries)) if queries else ():
+    for child, label, text, total in engine.rows_of_each(queries):
         cells = tuple(map(int, text.split(",")))
         counts[child].setdefault(cells, [0.0] * classes)[label] = settled(total)
     return {

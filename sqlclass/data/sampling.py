@@ -15,6 +15,7 @@ from sqlclass.data.roles import Roles
 from sqlclass.data.source import Source, select
 from sqlclass.data.usable import check_amounts
 from sqlclass.data.values import known_value, printed
+from sqlclass.engines.base import Engine
 from sqlclass.errors import SqlclassError, listing
 from sqlclass.types import Family
 
@@ -36,6 +37,12 @@ class Drawn:
     stratum: ex.Expr
 
 
+def draw_of(engine: Engine, identity: Sequence[ex.Expr], seed: int = 0) -> ex.Expr:
+    """A random-looking number that depends only on the values and the seed."""
+    gaps = list(map(ex.is_null, identity))
+    return engine.fill("data/draw", identity=identity, gaps=gaps, seed=seed)
+
+
 def draw_rows(
     source: Source, roles: Roles, seed: int, stratify: bool, group: str | None = None
 ) -> Drawn:
@@ -44,7 +51,7 @@ def draw_rows(
     source = steadied(source)
     stratum = _stratum(source, roles) if stratify else None
     rows, identity = (source.relation, [ex.column(group)]) if group else _cases(source, roles)
-    draw = source.engine.fill("data/draw", identity=identity, seed=seed)
+    draw = draw_of(source.engine, identity, seed)
     return Drawn(source, rows, draw, printed(exp.Null()) if stratum is None else stratum)
 
 
@@ -96,7 +103,7 @@ def steadied(source: Source) -> Source:
     if is_plain_table or any(source.relation is copy.table for copy in source.temporaries):
         return source
     engine = source.engine
-    draw = engine.fill("data/draw", identity=source.all_columns(), seed=0)
+    draw = draw_of(engine, source.all_columns())
     checksum = engine.fill("data/checksum", rows=source.relation, draw=draw)
     is_steady = engine.rows(checksum) == engine.rows(checksum)
     return source if is_steady else Source.copy_of(engine, source.relation)
@@ -113,7 +120,7 @@ def _stratum(source: Source, roles: Roles) -> ex.Expr | None:
 
 
 def _has_twins(source: Source, identity: list[ex.Expr]) -> bool:
-    rows, different = _distinct(source, source.engine.fill("data/draw", identity=identity, seed=0))
+    rows, different = _distinct(source, draw_of(source.engine, identity))
     return different < rows
 
 
@@ -146,7 +153,7 @@ def _in_pieces(
         else ex.column(name)
         for name, column_type in source.columns.items()
     ]
-    drawn = engine.fill("data/draw", identity=[*identity, holes["piece"]], seed=0)
+    drawn = draw_of(engine, [*identity, holes["piece"]])
     pieces = engine.fill("data/pieces", rows=rows, most=MOST_PIECES, **holes)
     return select(engine, pieces, [*columns, ex.alias(drawn, case_id)]), ex.column(case_id)
 

@@ -94,8 +94,8 @@ def survey(data: Dataset, *, regression: bool = False, needs_features: bool = Tr
             f"The data has {len(names):,} features; the limit is {MOST_FEATURES:,}. "
             "Choose among them with features= or exclude=."
         )
-    categories = [name for name in names if _is_category(data, name)]
-    ordered = [name for name in names if not _is_category(data, name)]
+    categories = [name for name in names if is_category(data, name)]
+    ordered = [name for name in names if not is_category(data, name)]
     (ordered if regression else categories).append(target)
     profiles = _profile_categories(data, usable, categories) | _profile_ordered(
         data, usable, ordered
@@ -121,7 +121,7 @@ def _is_supported(data: Dataset, name: str) -> bool:
     return False
 
 
-def _is_category(data: Dataset, name: str) -> bool:
+def is_category(data: Dataset, name: str) -> bool:
     roles = data.roles
     is_declared = name in roles.categorical or roles.ordinal.get(name) is not None
     return is_declared or not data.source.columns[name].is_ordered

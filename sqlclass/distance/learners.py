@@ -204,7 +204,7 @@ def _class_means(
     ]
     widths = [1 + len(products), *(factor.size for factor in reading.factors)]
     tables = [np.zeros((classes, width)) for width in widths]
-    for part, label, level, sums in engine.rows(ex.union_all(queries)):
+    for part, label, level, sums in engine.rows_of_each(queries):
         tables[part][label, level : level + len(sums)] = sums
     means, *shares = (table / tables[0][:, :1] for table in tables)
     return tables[0][:, 0], means[:, 1:], shares
@@ -216,6 +216,6 @@ def _class_medians(engine: Engine, rows: ex.Expr, reading: Reading, classes: int
         engine.fill("distance/medians", part=part, rows=rows, value=number)
         for part, number in enumerate(reading.number_columns)
     ]
-    for part, label, median in engine.rows(ex.union_all(queries)):
+    for part, label, median in engine.rows_of_each(queries):
         medians[label, part] = median
     return medians

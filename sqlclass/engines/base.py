@@ -27,7 +27,8 @@ Numbers = Sequence[int] | Sequence[float]
 """All Python ints or all Python floats, and at least one."""
 
 COLUMNS_AT_ONCE = 32
-"""How many columns one statement counts. Spark allows 64."""
+"""How many columns one statement counts. A GROUP BY holds its memory until its statement ends,
+and planning grows faster than the statement. Spark allows 64."""
 
 
 class Engine(ABC):
@@ -93,6 +94,10 @@ class Engine(ABC):
 
         The expressions see the table's columns and those of `lookup`, whose names must differ.
         """
+
+    def rows_of_each(self, queries: Sequence[ex.Expr]) -> list[tuple[Any, ...]]:
+        """The rows of like queries, such as one for each column, in few statements."""
+        return [row for union in _unions(queries, COLUMNS_AT_ONCE) for row in self.rows(union)]
 
     def own_source(self, data: object) -> ex.Expr | None:
         """A relation for a file or DataFrame, if this engine has its own way of reading one."""
@@ -228,12 +233,10 @@ class Workspace:
         return self._tables[-1]
 
     def in_turn(self, queries: Sequence[ex.Expr], at_once: int = 1) -> ex.Expr:
-        """The union of the queries. If there are more than can run at once, some at a time are run
-        and stored: a GROUP BY holds its memory until its whole statement ends."""
+        """The union of the queries. If they are too many, some at a time are run and stored."""
         if len(queries) <= at_once:
             return ex.union_all(queries)
-        parts = [queries[start : start + at_once] for start in range(0, len(queries), at_once)]
-        tables = [self.materialize(ex.union_all(part)) for part in parts]
+        tables = list(map(self.materialize, _unions(queries, at_once)))
         return ex.union_all([self.engine.fill("engines/select_all", relation=t) for t in tables])
 
     def drop(self, table: exp.Table) -> None:
@@ -247,6 +250,10 @@ class Workspace:
         while self._tables:
             self.engine.drop_later(self._tables.pop())
         self.engine.catch_up()
+
+
+def _unions(queries: Sequence[ex.Expr], size: int) -> list[ex.Expr]:
+    return [ex.union_all(queries[start : start + size]) for start in range(0, len(queries), size)]
 
 
 class Temporary:

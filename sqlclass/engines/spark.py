@@ -15,7 +15,6 @@ from sqlclass import expressions as ex
 from sqlclass import templates
 from sqlclass.engines.base import WORKING_PREFIX, Engine, Numbers, unique_name
 from sqlclass.engines.names import joined_name, name_parts, table_of
-from sqlclass.engines.spark_holes import adapted
 from sqlclass.engines.spark_reading import from_pandas, read_file
 from sqlclass.engines.spark_stages import stage, with_stages_stored
 from sqlclass.engines.spark_turns import FOR_FEW_ROWS, Turns
@@ -44,9 +43,6 @@ class SparkEngine(Engine):
         self._row_counts: dict[int, int] = {}
         self._sources: list[exp.Table] = []
         self._turn = Turns(session).turn
-
-    def fill(self, template: str, /, **holes: templates.Hole) -> ex.Expr:
-        return super().fill(template, **adapted(template, holes))
 
     def run(self, statement: ex.Expr) -> None:
         if isinstance(statement, exp.Drop):

@@ -28,6 +28,6 @@ def quantile_ranges(
         for item, relation in rows.items()
     ]
     found = defaultdict(list)
-    for item, low, high in sorted(engine.rows(ex.union_all(queries))) if queries else []:
+    for item, low, high in sorted(engine.rows_of_each(queries)):
         found[item].append((low, high))
     return found

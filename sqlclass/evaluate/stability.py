@@ -112,7 +112,7 @@ def _indices(
         )
     rows = [
         (items[at].name, items[at].kind, count, psi, _verdict(psi))
-        for at, count, psi in sorted(engine.rows(ex.union_all(queries)))
+        for at, count, psi in sorted(engine.rows_of_each(queries))
     ]
     return pd.DataFrame(rows, columns=["column", "kind", "bins", "psi", "verdict"])
 

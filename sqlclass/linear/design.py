@@ -151,7 +151,7 @@ def cross_products(
 
     matrix = np.zeros((len(weights), size, end + len(totals)))
     level_places = np.array(list(by_level))
-    for part, block, first, second, sums in engine.rows(ex.union_all(queries)):
+    for part, block, first, second, sums in engine.rows_of_each(queries):
         if first != second:
             matrix[:, first, second] = sums
         elif first:

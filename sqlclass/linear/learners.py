@@ -21,6 +21,7 @@ from sqlclass.data.numeric import (
     steadied,
     training_rows,
 )
+from sqlclass.data.sampling import draw_of
 from sqlclass.data.survey import Survey, survey
 from sqlclass.engines.base import Workspace
 from sqlclass.errors import SqlclassError, warn
@@ -216,7 +217,7 @@ def _warm_start(problem: Problem, start: Array, stride: int, workspace: Workspac
     design, engine = problem.design, problem.design.engine
     if design.size == 1:
         return start
-    draw = engine.fill("data/draw", identity=[*design.numbers, *design.factors], seed=0)
+    draw = draw_of(engine, [*design.numbers, *design.factors])
     rows = workspace.materialize(
         engine.fill("linear/sample", rows=problem.rows, draw=draw, stride=stride)
     )

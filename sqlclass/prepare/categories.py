@@ -11,6 +11,7 @@ from sqlclass import expressions as ex
 from sqlclass.data.bins import Floats
 from sqlclass.data.dataset import Dataset
 from sqlclass.data.features import Feature
+from sqlclass.data.survey import is_category
 from sqlclass.errors import SqlclassError
 from sqlclass.prepare.changes import Grouped, Weighed
 from sqlclass.prepare.constants import required_plain
@@ -19,7 +20,6 @@ from sqlclass.prepare.step import (
     ColumnStep,
     Step,
     bare_feature,
-    is_category,
     new_name,
     readable_column,
     survey_of,

@@ -7,13 +7,13 @@ from dataclasses import KW_ONLY, dataclass
 
 from sqlclass.data.dataset import Dataset
 from sqlclass.data.moments import double_range, means, means_and_deviations
-from sqlclass.data.survey import Profile, Survey
+from sqlclass.data.survey import Profile, Survey, is_category
 from sqlclass.errors import SqlclassError, listing
 from sqlclass.expressions import LARGEST
 from sqlclass.prepare.changes import Blanked, Clipped, Filled, Scaled
 from sqlclass.prepare.constants import plain_of, required_plain
 from sqlclass.prepare.quantiles import distributions
-from sqlclass.prepare.step import ColumnStep, bare_feature, is_category
+from sqlclass.prepare.step import ColumnStep, bare_feature
 from sqlclass.prepare.summaries import modes
 from sqlclass.settings import as_tuple, check_choice, check_number
 from sqlclass.types import DOUBLE, ColumnType, Family

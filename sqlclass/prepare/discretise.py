@@ -7,13 +7,13 @@ from dataclasses import KW_ONLY, dataclass
 
 from sqlclass.data.coding import roundest
 from sqlclass.data.dataset import Dataset
-from sqlclass.data.survey import Profile, Survey
+from sqlclass.data.survey import Profile, Survey, is_category
 from sqlclass.errors import SqlclassError
 from sqlclass.prepare.boundaries import best_cuts, mdl_cuts
 from sqlclass.prepare.changes import Binned
 from sqlclass.prepare.constants import plain_of, required_plain
 from sqlclass.prepare.quantiles import distributions
-from sqlclass.prepare.step import ColumnStep, bare_feature, is_category
+from sqlclass.prepare.step import ColumnStep, bare_feature
 from sqlclass.settings import as_tuple, check_choice, check_whole
 from sqlclass.types import DOUBLE, ColumnType, Family
 from sqlclass.wording import is_long

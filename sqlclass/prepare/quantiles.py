@@ -73,7 +73,7 @@ def distributions(
     while grids:
         queries = [_histogram(found, index, columns[index], grid) for index, grid in grids.items()]
         with found.engine.tuned_for(found.usable.rows):
-            cells = found.engine.rows(ex.union_all(queries))
+            cells = found.engine.rows_of_each(queries)
         for index, _, weight, low, high, *_ in cells:
             runs[index].append((low, high, weight))
         counted, grids = grids, {}

@@ -9,13 +9,13 @@ import numpy as np
 
 from sqlclass import expressions as ex
 from sqlclass.data.dataset import Dataset, as_dataset
-from sqlclass.data.survey import Profile, Survey
+from sqlclass.data.survey import Profile, Survey, is_category
 from sqlclass.data.values import known_value
 from sqlclass.errors import SqlclassError, warn
 from sqlclass.prepare.applying import apply_stage
 from sqlclass.prepare.discretise import MOST_BINS, Discretise
 from sqlclass.prepare.evidence import information_value
-from sqlclass.prepare.step import is_category, survey_of
+from sqlclass.prepare.step import survey_of
 from sqlclass.prepare.summaries import quietly
 from sqlclass.settings import check_whole
 from sqlclass.trees.tables import split_scores

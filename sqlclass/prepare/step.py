@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from sqlclass.data.dataset import Dataset
 from sqlclass.data.features import Feature
-from sqlclass.data.survey import Survey, survey
+from sqlclass.data.survey import Survey, is_category, survey
 from sqlclass.errors import SqlclassError
 from sqlclass.prepare.changes import Change
 from sqlclass.prepare.summaries import quietly
@@ -76,11 +76,6 @@ def survey_of(data: Dataset, names: Sequence[str], *, is_named: bool, classes: b
     as_number = not classes and source.columns[target].is_number
     with quietly():
         return survey(narrowed, regression=as_number, needs_features=False)
-
-
-def is_category(data: Dataset, name: str) -> bool:
-    is_declared = name in data.roles.categorical or data.roles.ordinal.get(name) is not None
-    return is_declared or not data.source.columns[name].is_ordered
 
 
 def readable_column(data: Dataset, name: str) -> str:

@@ -37,7 +37,7 @@ def modes(found: Survey, columns: Sequence[Profile]) -> list[Plain | None]:
         )
         for index, column in enumerate(columns)
     ]
-    texts = dict(found.engine.rows(ex.union_all(queries)))
+    texts = dict(found.engine.rows_of_each(queries))
     return [
         column.feature.type.parse(texts[index]) if index in texts else None
         for index, column in enumerate(columns)
@@ -73,7 +73,7 @@ def tallies(found: Survey, columns: Sequence[Profile]) -> list[Tally]:
     labels = {text: at for at, text in enumerate(target.printed or ["0"])}
     places = [{text: at for at, text in enumerate([*one.printed, None])} for one in columns]
     tables = [Tally(np.zeros(len(one)), np.zeros((len(one), len(labels)))) for one in places]
-    for index, value, label, rows, weight in found.engine.rows(ex.union_all(queries)):
+    for index, value, label, rows, weight in found.engine.rows_of_each(queries):
         tables[index].rows[places[index][value]] += rows
         tables[index].weights[places[index][value], labels[label]] = weight
     return tables

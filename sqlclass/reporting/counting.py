@@ -71,7 +71,7 @@ class Counter:
             self.engine.fill("charts/bars", rows=self.rows(value=value), most=most, item=item)
             for item, value in texts.items()
         ]
-        rows = self.engine.rows(ex.union_all(queries)) if queries else []
+        rows = self.engine.rows_of_each(queries)
         by_place: dict[tuple[int, int], Tally] = {}
         for item, place, value, label, weight, total in rows:
             tally = by_place.setdefault((item, place or 0), Tally(value))

@@ -11,7 +11,7 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.dataset import Dataset
 from sqlclass.data.features import Feature
-from sqlclass.data.sampling import Drawn, deal, draw_rows, refuse_missing
+from sqlclass.data.sampling import Drawn, deal, draw_of, draw_rows, refuse_missing
 from sqlclass.data.source import Source
 from sqlclass.engines.base import Workspace
 from sqlclass.errors import SqlclassError
@@ -147,7 +147,7 @@ class Bootstrap(Scheme):
     def divide(self, data: Dataset, seed: int, workspace: Workspace) -> Round:
         engine, roles = data.engine, data.roles
         drawn = draw_rows(data.source, roles, seed, stratify=False)
-        pick = engine.fill("data/draw", identity=[ex.column("place")], seed=seed)
+        pick = draw_of(engine, [ex.column("place")], seed)
         lookup = engine.fill("resampling/bootstrap", rows=drawn.rows, draw=drawn.draw, pick=pick)
         name = ex.unused_name("sqlclass_times", data.source.columns)
         rows = _attached(drawn, lookup, "times", name, workspace)

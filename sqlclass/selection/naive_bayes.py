@@ -43,7 +43,7 @@ def by_stored_evidence(
             one.weight_right(at, subset) for at, subset in enumerate(subsets) for one in folds
         ]
         ratings = [0.0] * len(subsets)
-        for at, weight in data.engine.rows(ex.union_all(queries)):
+        for at, weight in data.engine.rows_of_each(queries):
             ratings[at] += weight / usable.total_weight
         return ratings
 
