@@ -11,7 +11,7 @@ from sqlclass.export.dialects import dialect_named
 from sqlclass.export.moments import note_types
 from sqlclass.export.naming import Naming, check_name
 from sqlclass.export.selection import best_leaves, leaf_condition
-from sqlclass.export.statements import Writer, dbt_relation, inlined
+from sqlclass.export.statements import Writer, dbt_relation
 from sqlclass.export.verification import Check, Verification
 from sqlclass.scoring.inputs import Input, Inputs, as_trained
 from sqlclass.scoring.scorer import Scorer, Wanted
@@ -55,7 +55,7 @@ class Exportable(Scorer):
         if reference is not None:
             scoring = scoring.against(reference)
         if table is None:
-            return writer.finish(writer.expression(inlined(scoring, [scoring.prediction])[0]))
+            return writer.finish(writer.expression(scoring.inlined(scoring.prediction)))
 
         kept = None if keep is None else _kept_columns(keep, naming)
         taken = [naming.column(feature.name) for feature in self.features] + (kept or [])
@@ -105,7 +105,7 @@ class Exportable(Scorer):
         chosen = list(leaves) if isinstance(leaves, Iterable) else [leaves]
         for leaf in chosen:
             check_whole("A leaf's id", leaf, 0)
-        (leaf_id,) = inlined(scoring, [dict(scoring.extras)["leaf"]])
+        leaf_id = scoring.inlined(dict(scoring.extras)["leaf"])
         return writer.finish(writer.expression(leaf_condition(leaf_id, inputs, set(chosen))))
 
     def verify(

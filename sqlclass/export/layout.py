@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from sqlclass import expressions as ex
-from sqlclass.export.constants import constant_of
 from sqlclass.export.moments import AS_NUMBERS, as_number
 from sqlclass.export.nesting import shallow
 from sqlclass.export.rewriting import Exact, Rewriter, Spelled
 from sqlclass.export.spelling import Speller, spelled
-from sqlclass.export.walk import fold, with_children
+from sqlclass.scoring.constants import constant_of
+from sqlclass.scoring.walk import fold, with_children
 
 BREAK = "\0"
 _INDENT = "  "

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from sqlclass import expressions as ex
-from sqlclass.export.constants import constant_of
 from sqlclass.export.layout import BREAK
 from sqlclass.export.rewriting import Rewriter
 from sqlclass.export.rows import constant_rows
 from sqlclass.export.spelling import spelled
+from sqlclass.scoring.constants import constant_of
 from sqlclass.scoring.scorer import Lookup
 from sqlclass.types import DOUBLE, ColumnType
 

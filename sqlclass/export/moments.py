@@ -4,9 +4,9 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.export.dialects import Dialect, type_key
-from sqlclass.export.walk import bottom_up
 from sqlclass.scoring.inputs import Inputs
 from sqlclass.scoring.scorer import STEP_PREFIX, Scoring
+from sqlclass.scoring.walk import bottom_up
 from sqlclass.spark_dialect import microseconds_between
 from sqlclass.types import ColumnType
 

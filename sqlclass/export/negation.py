@@ -3,8 +3,8 @@
 from sqlglot import exp
 
 from sqlclass import expressions as ex
-from sqlclass.export.constants import constant_of
-from sqlclass.export.walk import children
+from sqlclass.scoring.constants import constant_of
+from sqlclass.scoring.walk import children
 
 
 def untrue(test: ex.Expr) -> ex.Expr:

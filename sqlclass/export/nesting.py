@@ -13,7 +13,7 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.export.dialects import Dialect
 from sqlclass.export.negation import untrue
-from sqlclass.export.walk import (
+from sqlclass.scoring.walk import (
     branches_of,
     children,
     default_of,

@@ -15,12 +15,12 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
-from sqlclass.export.constants import constant_of
 from sqlclass.export.dialects import Dialect
 from sqlclass.export.regions import Axis, Path, Regions, results_of
 from sqlclass.export.rows import Row, Value
-from sqlclass.export.walk import bottom_up, children, is_searched_case
+from sqlclass.scoring.constants import constant_of
 from sqlclass.scoring.scorer import STEP_PREFIX, Scoring
+from sqlclass.scoring.walk import bottom_up, children, is_searched_case
 from sqlclass.types import ColumnType, Family, Plain
 
 _UNSEEN = "unseen category"

@@ -16,10 +16,10 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
-from sqlclass.export.constants import Constant, constant_of
 from sqlclass.export.negation import opposite_of
 from sqlclass.export.rewriting import COMPARISONS
-from sqlclass.export.walk import (
+from sqlclass.scoring.constants import Constant, constant_of
+from sqlclass.scoring.walk import (
     bottom_up,
     branches_of,
     children,

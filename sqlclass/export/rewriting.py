@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from sqlclass import expressions as ex
-from sqlclass.export.constants import Constant, constant_of
 from sqlclass.export.spelling import Speller
-from sqlclass.export.walk import branches_of, children, fold, rewritten, with_children
+from sqlclass.scoring.constants import Constant, constant_of
+from sqlclass.scoring.walk import branches_of, children, fold, rewritten, with_children
 from sqlclass.types import ColumnType, Family
 
 COMPARISONS = (exp.EQ, exp.NEQ, exp.In, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)

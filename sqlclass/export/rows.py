@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from sqlclass import expressions as ex
-from sqlclass.export.constants import Constant
 from sqlclass.export.layout import BREAK, indented, one_per_line
+from sqlclass.scoring.constants import Constant
 from sqlclass.types import ColumnType, Family, Plain
 
 if TYPE_CHECKING:

@@ -11,12 +11,12 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.features import Feature
 from sqlclass.errors import SqlclassError, listing
-from sqlclass.export.constants import constant_of
 from sqlclass.export.negation import untrue
 from sqlclass.export.regions import Axis, Path, Regions, places_in
-from sqlclass.export.walk import branches_of, default_of, is_searched_case
+from sqlclass.scoring.constants import constant_of
 from sqlclass.scoring.inputs import Input, Inputs
 from sqlclass.scoring.scorer import Scorer
+from sqlclass.scoring.walk import branches_of, default_of, is_searched_case
 from sqlclass.settings import check_share, check_whole
 
 if TYPE_CHECKING:

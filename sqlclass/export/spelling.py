@@ -12,8 +12,8 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.errors import SqlclassError
-from sqlclass.export.constants import TIMESTAMP, Constant
 from sqlclass.export.dialects import Dialect, type_key
+from sqlclass.scoring.constants import TIMESTAMP, Constant
 from sqlclass.types import ColumnType, Family
 
 _ORACLE_TEXT_BYTES = 4_000

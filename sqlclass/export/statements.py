@@ -17,8 +17,8 @@ from sqlclass.export.layout import BREAK, indented, one_per_line
 from sqlclass.export.lookups import lookup_stages
 from sqlclass.export.naming import Naming
 from sqlclass.export.spelling import Speller, spelled
-from sqlclass.export.walk import rewritten, written_size
 from sqlclass.scoring.scorer import SOURCE_ALIAS, STEP_PREFIX, Scoring
+from sqlclass.scoring.walk import written_size
 from sqlclass.settings import check_whole
 
 _SMALL_ENOUGH_TO_REPEAT = 5_000
@@ -30,23 +30,6 @@ _OWN_TEMPLATES = {
     "rows": {"bigquery", "clickhouse", "sqlite"},
     "row": {"oracle"},
 }
-
-
-def inlined(scoring: Scoring, outputs: Sequence[ex.Expr]) -> list[ex.Expr]:
-    """The outputs with the steps in them. These are shared, so a huge result costs nothing yet."""
-    if scoring.lookup is not None:
-        return [scoring.inlined(output) for output in outputs]  # It says why that cannot be.
-    values: dict[str, ex.Expr] = {}
-
-    def substitute(node: ex.Expr) -> ex.Expr:
-        return values.get(node.name, node) if isinstance(node, exp.Column) else node
-
-    for stage in scoring.steps:
-        values |= {
-            STEP_PREFIX + name: ex.grouped(rewritten(value, substitute))
-            for name, value in stage.items()
-        }
-    return [rewritten(output, substitute) if values else output for output in outputs]
 
 
 @dataclass(frozen=True)
@@ -100,7 +83,7 @@ class Writer:
         if lookup is not None:
             style = Steps.SHOWN if style is Steps.LATERAL else style
         elif steps and style is Steps.SHOWN and keep is None:
-            whole = inlined(scoring, list(outputs.values()))
+            whole = list(map(scoring.inlined, outputs.values()))
             if sum(map(written_size, whole)) <= _SMALL_ENOUGH_TO_REPEAT:
                 steps, outputs = [], dict(zip(outputs, whole, strict=True))
         source = self.speller.name(SOURCE_ALIAS)
@@ -127,7 +110,7 @@ class Writer:
         return Query(self.fill("select", columns=one_per_line(columns), rows=rows), tuple(stages))
 
     def update(self, scoring: Scoring, outputs: Mapping[str, ex.Expr], table: str) -> str:
-        values = inlined(scoring, list(outputs.values()))
+        values = list(map(scoring.inlined, outputs.values()))
         assignments = [
             f"{self.speller.name(name)} = {self.expression(value)}"
             for name, value in zip(outputs, values, strict=True)

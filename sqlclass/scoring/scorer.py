@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sqlglot import exp
 
@@ -15,6 +16,7 @@ from sqlclass.engines.names import name_parts, table_of
 from sqlclass.errors import SqlclassError
 from sqlclass.scoring.inputs import Inputs
 from sqlclass.scoring.shortcuts import Shortcuts
+from sqlclass.scoring.walk import rewritten
 from sqlclass.templates import to_text
 
 
@@ -70,16 +72,27 @@ class Scoring:
         return sum(len(to_text(part, "duckdb")) for part in parts)
 
     def inlined(self, output: ex.Expr) -> ex.Expr:
-        """An output with the steps written out in it, for where only one expression fits."""
+        """An output with the steps written out in it, for where only one expression fits.
+
+        The steps' nodes are shared, so a huge result costs nothing until it is printed.
+        """
         if self.lookup is not None:
             raise SqlclassError(
                 "This model scores by a query against its reference rows, so it has no bare "
                 "expression to export, to store as a macro or to add to a table. Pass table= to "
                 "to_sql for a whole SELECT, or use create_table or create_view on its predictions."
             )
-        for values in reversed(self.steps):
-            output = output.transform(_substitute, values)
-        return output
+        return _substituted(output, self._whole_steps)
+
+    @cached_property
+    def _whole_steps(self) -> dict[str, ex.Expr]:
+        whole: dict[str, ex.Expr] = {}
+        for values in self.steps:
+            whole |= {
+                STEP_PREFIX + name: ex.grouped(_substituted(value, whole))
+                for name, value in values.items()
+            }
+        return whole
 
     def select(
         self, rows: ex.Expr, kept: Sequence[ex.Expr], outputs: Mapping[str, ex.Expr]
@@ -104,10 +117,11 @@ def step(name: str) -> ex.Expr:
     return ex.column(STEP_PREFIX + name)
 
 
-def _substitute(node: ex.Expr, values: Mapping[str, ex.Expr]) -> ex.Expr:
-    is_step = isinstance(node, exp.Column) and node.name.startswith(STEP_PREFIX)
-    value = values.get(node.name.removeprefix(STEP_PREFIX)) if is_step else None
-    return node if value is None else ex.grouped(value.copy())
+def _substituted(value: ex.Expr, steps: Mapping[str, ex.Expr]) -> ex.Expr:
+    def substitute(node: ex.Expr) -> ex.Expr:
+        return steps.get(node.name, node) if isinstance(node, exp.Column) else node
+
+    return rewritten(value, substitute) if steps else value
 
 
 def _select(columns: Sequence[ex.Expr], rows: ex.Expr) -> exp.Select:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from sqlglot import exp
 
 from sqlclass import expressions as ex
-from sqlclass.export.constants import constant_of
+from sqlclass.scoring.constants import constant_of
 
 Result = TypeVar("Result")
 
