@@ -1,4 +1,5 @@
 import datetime as dt
+import json
 import sys
 
 import pandas as pd
@@ -52,11 +53,21 @@ def test_json(db, save):
 
 
 def test_json_strings_that_spell_dates_or_fractions(db, save):
-    text = """[{"day": "25/03/2024", "fee": "9.50", "zip": "75001", "note": "1.5"},
-               {"day": "01/04/2024", "fee": "12", "zip": "69002", "note": "none left"}]"""
-    assert rows(db.read(save(text, "a.json"))) == [
-        (dt.date(2024, 3, 25), 9.5, "75001", "1.5"),
-        (dt.date(2024, 4, 1), 12, "69002", "none left"),
+    days = [dt.date(2024, 3, 25) + dt.timedelta(at) for at in range(1200)]
+    texts = [
+        {
+            "zip": str(75001 + at),
+            "note": f"{at}.5 " if at < 1100 else "none left",
+            "version": f"1.{at % 30}",
+            "label": f"{at % 2}.0",
+        }
+        for at in range(1200)
+    ]
+    records = [
+        {"day": f"{day:%d/%m/%Y}", "fee": f"{at}.50"} | texts[at] for at, day in enumerate(days)
+    ]
+    assert rows(db.read(save(json.dumps(records), "a.json"))) == [
+        (day, at + 0.5, *texts[at].values()) for at, day in enumerate(days)
     ]
     with pytest.raises(sc.SqlclassError, match=r"b\.json is empty"):
         db.read(save("\n", "b.json"))

@@ -16,6 +16,7 @@ from sqlclass.data.source import Source
 from sqlclass.engines.base import Workspace, unique_name
 
 FIRST_ROWS = 1_000
+_MOST_LABELS = 20
 
 
 def typed_source(
@@ -42,16 +43,29 @@ def typed_source(
 
 
 def dates_and_fractions(rows: Source, names: Sequence[str], options: FileOptions) -> list[str]:
-    """Those of some text columns whose first rows spell dates, times or numbers with fractions."""
+    """Those of some text columns that are all dates, times or numbers with fractions.
+
+    A few different texts are labels, and so are texts that would read alike, such as 1.1 and 1.10.
+    """
     if not names:
         return []
-    with rows.engine.workspace() as workspace:
+    engine = rows.engine
+    with engine.workspace() as workspace:
         counts = _first_census(workspace, rows, names, options).counts
-    return [
-        name
-        for name, found in counts.items()
-        if found.readings and found.readings[0].type != "BIGINT"
-    ]
+        if likely := [name for name, found in counts.items() if found.readings]:
+            counts = Census(workspace, rows.relation, likely, options).counts
+
+    def is_spelt(name: str, found: Counts) -> bool:
+        if found.different <= _MOST_LABELS or not found.readings:
+            return False
+        spelling = found.readings[0]
+        value = spellings.typed(
+            engine, ex.column(name), spelling.value(engine, ex.column(name)), options
+        )
+        query = engine.fill("data/count_distinct", rows=rows.relation, value=value)
+        return spelling.type != "BIGINT" and engine.rows(query)[0][1] == found.different
+
+    return [name for name, found in counts.items() if is_spelt(name, found)]
 
 
 def _first_census(
