@@ -51,6 +51,24 @@ def test_many_categories_score_as_the_export_does(db, learner, text):
         pd.testing.assert_frame_equal(db.table("t").df(), expected)
 
 
+@pytest.mark.parametrize(
+    "learner",
+    [sc.NaiveBayes(laplace=0), sc.BayesNetwork(structure={"code": "word"}), sc.CART(prune=None)],
+    ids=repr,
+)
+def test_a_value_that_equals_two_categories_scores_as_in_the_export(db, learner):
+    frame = many_categories(400).assign(code=lambda rows: rows.code % 3)
+    frame["word"] = np.where(frame.y == 0, "a", np.where(frame.x > 0, "A", "b"))
+    connection = db.engine.connection
+    connection.register("frame", frame)
+    model = learner.fit(db.query("from frame", target="y", categorical="code"))
+    connection.execute("create table t (word varchar collate nocase, code integer, x double)")
+    connection.execute("insert into t select word, code, x from frame")
+    exported = connection.sql(model.to_sql(table="t", probabilities=True)).df()
+    scored = model.predict(db.table("t"), probabilities=True).df()
+    pd.testing.assert_frame_equal(scored, exported, check_dtype=False, check_exact=True)
+
+
 @pytest.mark.parametrize("factors", [0, 3, 35])
 @pytest.mark.parametrize("distance", ["euclidean", "mahalanobis"])
 def test_the_rough_screen_loses_no_neighbour(db, distance, factors):

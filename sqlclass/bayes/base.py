@@ -108,8 +108,10 @@ class BayesModel(Model):
         """Step values for the cell of each feature with a table, and inputs that read them."""
         values, coded = {}, dict(inputs)
         for at, factor in enumerate(self.factors):
-            if isinstance(factor, Table):
-                cells, one = factor.cells, inputs[factor.cells.feature.name]
+            if not isinstance(factor, Table):
+                continue
+            cells, one = factor.cells, inputs[factor.cells.feature.name]
+            if shortcuts.tells_apart(one):
                 code = shortcuts.place(one) or cells.code(one)
                 values[f"cell_{at}"] = ex.coalesce([code, ex.number(cells.size)])
                 cell = step(f"cell_{at}")

@@ -44,7 +44,8 @@ class Shortcuts:
         """
         family, values = column.feature.type.family, column.feature.values
         prints_alike = family is column.type.family and family in (Family.TEXT, Family.INTEGER)
-        if not (values and prints_alike and self._compares_bytes):
+        # Spark would search for the text one category at a time.
+        if not (values and prints_alike and self.is_duckdb and self.tells_apart(column)):
             return None
         texts = [ex.text(str(value)) for value in values]
         engine = self.source.engine
@@ -60,8 +61,11 @@ class Shortcuts:
         engine = self.source.engine
         return engine.fill("scoring/has_bit", word=word, place=place, bits=_BITS_IN_A_WORD)
 
+    def tells_apart(self, column: Input) -> bool:
+        """Whether a value equals at most one category. Under a collation it may equal several."""
+        return column.type.family is not Family.TEXT or not self._has_collations
+
     @cached_property
-    def _compares_bytes(self) -> bool:
-        """A place is found by the exact text. Spark would search for it one category at a time."""
+    def _has_collations(self) -> bool:
         texts = [one.value for one in self.inputs.values() if one.type.family is Family.TEXT]
-        return self.is_duckdb and not any(are_collated(self.source, texts))
+        return any(are_collated(self.source, texts))
