@@ -17,7 +17,17 @@ if TYPE_CHECKING:
 
 _DRIVERS = {"duckdb": "duckdb", "sqlite": "sqlite3", "postgres": "psycopg", "mysql": "pymysql"}
 _IN_PROCESS = ("duckdb", "sqlite3")
-_OF_STATEMENTS = ("table", "form", "view", "probabilities", "leaf", "explain", "name", "keep")
+_OF_STATEMENTS = (
+    "table",
+    "form",
+    "view",
+    "probabilities",
+    "leaf",
+    "explain",
+    "name",
+    "keep",
+    "reference",
+)
 _OF_CONDITIONS = ("leaves", "best", "top", "positive")
 
 
@@ -35,6 +45,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--keep", action="append", metavar="COLUMN", help="select only this column; may be repeated"
     )
+    parser.add_argument("--reference", metavar="TABLE", help="the table that holds a KNN's rows")
     parser.add_argument(
         "--rename",
         action="append",

@@ -23,7 +23,7 @@ from sqlclass.data.steps import sharp_steps
 from sqlclass.engines.base import COLUMNS_AT_ONCE, Engine
 
 _CELLS_IN_A_PIECE = 4096
-_CELLS_IN_A_GRID = 32_000  # so that a cell number is a SMALLINT, which groups fastest
+_CELLS_IN_A_GRID = 32_000  # so that a cell number is two bytes, which group fastest
 _MOST_ROUNDS = 8
 _NEW_PIECES_IN_A_ROUND = 3
 _GAP_WITHIN_A_CROWD = 16

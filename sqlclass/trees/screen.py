@@ -24,7 +24,7 @@ from sqlclass.trees.search import Search, running_sums
 from sqlclass.trees.tally import named
 
 _CODES_IN_A_BLOCK = 16
-_CELLS_WORTH_SCREENING = 70_000
+_CELLS_WORTH_SCREENING = 130_000
 _SHARE_WORTH_SCREENING = 1 / 3
 
 

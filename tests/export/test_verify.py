@@ -113,6 +113,7 @@ def test_the_commands(model, tmp_path, capsys):
     status, out, _ = run("verify --dialect sqlite")
     assert (status, out[:13]) == (0, "SQLite agrees")
     for command, message in [
+        ("sql --table t --reference points", "Only a KNN"),
         ("sql --best 1 --table t", "takes no --table"),
         ("verify --dialect trino", "--driver and --connect"),
         ("verify --dialect postgres", "with --connect"),
