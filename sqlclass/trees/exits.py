@@ -2,11 +2,13 @@
 
 The splits travel as data, so the SQL does not grow with the number of nodes. Each node has a run
 of exits in one list: the first for missing values, then one for each side of its cut, or one for
-each code. An exit can hold any number, such as a child's id or a branch's.
+each code. Runs of one length, by code, spare each row the lookup of its cut and its run's start.
+An exit can hold any number, such as a child's id or a branch's.
 """
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
@@ -25,6 +27,9 @@ UNDECIDED = -1
 
 _NO_FEATURE = -1
 _ABOVE_ALL_CODES = 1e300
+# Sending an exit costs about as much as this many rows save by needing fewer lookups.
+_ROWS_FOR_AN_EXIT = 100
+_MOST_EXITS_IN_EVEN_RUNS = 100_000
 
 
 class _Question(NamedTuple):
@@ -81,7 +86,9 @@ class Exits:
     ) -> ex.Expr:
         engine = self._rows.engine
         splits = [question.split for question in questions.values()]
-        by_code = {split.feature for split in splits if split.groups or len(split.cuts) > 1}
+        asked = sorted({split.feature for split in splits})
+        run = self._even_run(asked)
+        by_code = {split.feature for split in splits if run or split.groups or len(split.cuts) > 1}
         features, cuts, starts = [], [], []
         exits: list[int] = []
         for node_id in self.nodes:
@@ -94,18 +101,29 @@ class Exits:
             exits.append(of_missing(node_id))
             if question:
                 exits += self._known_exits(node_id, question, features[-1] in by_code, exits[-1])
-        names = [name + rank for name in ("features", "cuts", "starts", "exits")]
-        self._lists |= dict(zip(names, (features, cuts, starts, exits), strict=True))
-        feature, cut, start = (engine.element(name, self._slot) for name in names[:3])
-        steps = []
-        for index in sorted({split.feature for split in splits}):
-            code = ex.column(code_name(index))
-            step = (
-                code if index in by_code else engine.fill("trees/side_of_cut", code=code, cut=cut)
-            )
-            steps.append((ex.number(index), step))
-        place = engine.fill("trees/exit", start=start, step=ex.case(steps, of=feature))
-        return engine.element(names[3], place)
+            exits += [exits[starts[-1]]] * (starts[-1] + run - len(exits))
+
+        def listed(name: str, values: Numbers, index: ex.Expr = self._slot) -> ex.Expr:
+            self._lists[name + rank] = values
+            return engine.element(name + rank, index)
+
+        steps = {at: ex.column(code_name(at)) for at in asked}
+        for at in set(asked) - by_code:
+            steps[at] = engine.fill("trees/side_of_cut", code=steps[at], cut=listed("cuts", cuts))
+        if run and len(asked) == 1:
+            step = steps[asked[0]]
+        else:
+            choices = zip(map(ex.number, asked), steps.values(), strict=True)
+            step = ex.case(choices, of=listed("features", features))
+        start = ex.product([self._slot, ex.number(run)]) if run else listed("starts", starts)
+        return listed("exits", exits, engine.fill("trees/exit", start=start, step=step))
+
+    def _even_run(self, features: Collection[int]) -> int:
+        """How many exits to give every node, so that any code has its own; 0 if too many."""
+        sizes = [self._rows.codings[at].size or math.inf for at in features]
+        run = 1 + max(sizes, default=math.inf)
+        most = min(self._rows.survey.usable.rows / _ROWS_FOR_AN_EXIT, _MOST_EXITS_IN_EVEN_RUNS)
+        return int(run) if run * len(self.nodes) <= most else 0
 
     def _known_exits(
         self, node_id: int, question: _Question, by_code: bool, missing: int

@@ -165,6 +165,28 @@ def test_grouping_sets_count_as_stacked_columns_do(db, monkeypatch, learner, cla
     assert any("grouping sets" in sql for sql in statements)
 
 
+@pytest.mark.parametrize(
+    "learner",
+    [
+        sc.CART(max_depth=5, max_bins=20),
+        sc.CART(max_depth=4, max_bins=20, prune=None, missing="surrogate"),
+        sc.C45(max_depth=4, max_bins=20),
+        sc.CHAID(max_depth=3),
+        sc.QUEST(max_depth=4, max_bins=20, prune=None),
+    ],
+    ids=repr,
+)
+def test_an_exit_for_every_code_routes_as_cuts_do(db, monkeypatch, learner):
+    data = db.read(mixed_frame(2, rows=1500), target="y")
+    monkeypatch.setattr("sqlclass.trees.exits._MOST_EXITS_IN_EVEN_RUNS", 0)
+    by_cuts = learner.fit(data)
+    monkeypatch.undo()
+    monkeypatch.setattr("sqlclass.trees.exits._ROWS_FOR_AN_EXIT", 1e-9)
+    with db.trace() as statements:
+        assert learner.fit(data) == by_cuts
+    assert not any("cuts0" in sql for sql in statements)
+
+
 @pytest.mark.parametrize("classes", [2, 3, 4, 9])
 @pytest.mark.parametrize("most", [7, 2**13 - 1, 2**13, 2**26 - 1, 2**26])
 def test_counts_that_share_a_word_stay_apart(db, classes, most):
