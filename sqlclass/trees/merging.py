@@ -16,6 +16,7 @@ from sqlclass.trees.significance import (
     Floats,
     Statistics,
     differ,
+    evidence_bounds,
     log_p,
     ratio,
     statistics,
@@ -123,12 +124,13 @@ class _Batch:
         self.totals = tables.copy()
         nodes, size, _ = tables.shape
         self.group_of = np.tile(np.arange(size), (nodes, 1))
-        # Pairs are [statistic, df or df within; node; the earlier group; the later group].
-        self.pairs = np.zeros((3, nodes, size, size))
+        self.dfs_vary = merger.test == F_TEST or tables.shape[2] > 3
+        # Pairs are [the `Statistics`, then their bounds if dfs vary; node; group; later group].
+        self.pairs = np.zeros((3 + 2 * self.dfs_vary, nodes, size, size))
         first, second = np.triu_indices(size, 1)
         by_totals = tables.transpose(2, 0, 1)
         pairs = np.stack([by_totals[:, :, first], by_totals[:, :, second]])
-        self.pairs[:, :, first, second] = statistics_by_group(pairs, merger.test)
+        self.pairs[:, :, first, second] = self._tested(pairs)
         self.tried: set[tuple[int, bytes]] = set()
 
     def merged(self) -> Integers:
@@ -192,7 +194,7 @@ class _Batch:
         pair = self._closest(nodes, allowed)
         first, second = pair // size, pair % size
         if alpha is not None:
-            merges = ~differ(Statistics(*self.pairs[:, nodes, first, second]), alpha)
+            merges = ~differ(Statistics(*self.pairs[:3, nodes, first, second]), alpha)
             nodes, first, second = nodes[merges], first[merges], second[merges]
         self.totals[nodes, first] += self.totals[nodes, second]
         self.totals[nodes, second] = 0
@@ -204,35 +206,32 @@ class _Batch:
     def _closest(self, nodes: Integers, allowed: NDArray[np.bool_]) -> Integers:
         """The allowed pair with the largest p-value, as a place in the flattened matrix.
 
-        P-values are slow, and only matter between a pair and those that have a larger statistic
-        but more lenient degrees of freedom.
+        P-values are slow. They only matter between pairs whose bounds overlap, and there between a
+        pair and those that have a larger statistic but more lenient degrees of freedom.
         """
-        rows = np.arange(len(nodes))
+        if self.dfs_vary:
+            ceiling = self.pairs[4, nodes].min(axis=(1, 2), where=allowed, initial=np.inf)
+            allowed = allowed & (self.pairs[3, nodes] <= ceiling[:, None, None])
         values = np.where(allowed, self.pairs[0, nodes], np.inf).reshape(len(nodes), -1)
         best: Integers = values.argmin(axis=1)
-        if self.merger.test != F_TEST and self.totals.shape[2] <= 3:
-            return best
-        found = self.pairs[:, nodes].reshape(3, len(nodes), -1)
-        leniency = -found[2] if self.merger.test == F_TEST else found[1]
-        rival = best
-        while True:
-            values[leniency <= leniency[rows, rival][:, None]] = np.inf
-            rival = values.argmin(axis=1)
-            contested = np.flatnonzero(np.isfinite(values[rows, rival]))
-            if not len(contested):
-                return best
-            for at in contested:
-                if log_p(*found[:, at, rival[at]].tolist()) > log_p(
-                    *found[:, at, best[at]].tolist()
-                ):
-                    best[at] = rival[at]
+        if self.dfs_vary:
+            for at in np.flatnonzero(allowed.sum(axis=(1, 2)) > 1):
+                rivals = np.flatnonzero(allowed[at])
+                found = self.pairs[:3, nodes[at]].reshape(3, -1)[:, rivals]
+                best[at] = rivals[_least_significant(found.T.tolist())]
+        return best
+
+    def _tested(self, pairs: Floats) -> Floats:
+        found = statistics_by_group(pairs, self.merger.test)
+        bounds = evidence_bounds(found, self.merger.test) if self.dfs_vary else ()
+        return np.stack([*found, *bounds])
 
     def _compare(self, nodes: Integers, group: Integers) -> None:
         """Test one group of each node afresh against all of its others."""
         others = self.totals[nodes].transpose(2, 0, 1)
         own = self.totals[nodes, group].T[:, :, None]
         pairs = np.ascontiguousarray(np.stack(np.broadcast_arrays(own, others)))
-        found = np.stack(statistics_by_group(pairs, self.merger.test))
+        found = self._tested(pairs)
         self.pairs[:, nodes, group, :] = found
         self.pairs.transpose(0, 1, 3, 2)[:, nodes, group, :] = found
 
@@ -278,3 +277,14 @@ class _Batch:
         if self.scale is Scale.FLOATING and members[-1] == self.totals.shape[1] - 1:
             return np.vstack([prefixes, (prefixes | (np.arange(count) == count - 1))[:-1]])
         return prefixes
+
+
+def _least_significant(found: list[list[float]]) -> int:
+    """Among the tests with the largest p-value, the first that has the smallest statistic."""
+    rivals, most_lenient = [], -math.inf
+    for at in sorted(range(len(found)), key=lambda at: found[at][0]):
+        _, df, df_within = found[at]
+        if df - df_within > most_lenient:
+            most_lenient = df - df_within
+            rivals.append(at)
+    return rivals[0] if len(rivals) == 1 else max(rivals, key=lambda at: log_p(*found[at]))

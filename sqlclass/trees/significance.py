@@ -7,7 +7,7 @@ A group without rows is ignored. Weights set the shares, and rows set the sample
 from __future__ import annotations
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ Floats = NDArray[np.float64]
 
 PEARSON, LIKELIHOOD_RATIO, F_TEST = "pearson", "likelihood_ratio", "f"
 
+_TINY = 1e-300
 _LARGEST_F = 1e100  # for groups that differ and have no spread of their own
 
 
@@ -48,7 +49,7 @@ def statistics_by_group(tables: Floats, test: str) -> Statistics:
     total = by_class.sum(axis=0)
     expected = sums.sum(axis=1, keepdims=True) * ratio(by_class, total)
     if test == PEARSON:
-        terms = ratio((sums - expected) ** 2, expected)
+        terms = (sums - expected) ** 2 / np.maximum(expected, _TINY)
     else:
         terms = 2 * sums * np.log(np.where(sums > 0, ratio(sums, expected), 1))
     value = terms.sum(axis=(0, 1)) * ratio(sample, total)
@@ -57,13 +58,34 @@ def statistics_by_group(tables: Floats, test: str) -> Statistics:
 
 
 def differ(found: Statistics, alpha: float) -> NDArray[np.bool_]:
-    """Which of the statistics are significant."""
+    """Which of the tests of two groups are significant."""
     if found.df_within.any():
-        log_ps = [log_p(*one) for one in np.stack(found).T.tolist()]
-        return np.array(log_ps) <= math.log(alpha)
+        low, high = evidence_bounds(found, F_TEST)
+        limit = critical_value(math.log(alpha), 1)
+        is_significant = low >= limit
+        for at in np.flatnonzero(~is_significant & (high >= limit)):
+            is_significant[at] = log_p(*(float(part[at]) for part in found)) <= math.log(alpha)
+        return is_significant
     dfs, place = np.unique(found.df, return_inverse=True)
     limits = np.array([critical_value(math.log(alpha), df) for df in dfs.tolist()])
     return found.value >= limits[place]
+
+
+def evidence_bounds(found: Statistics, test: str) -> tuple[Floats, Floats]:
+    """For tests of two groups: limits on a number that rises as the p-value falls.
+
+    They are quick, and so close together that they settle most comparisons of p-values.
+    """
+    value, df, df_within = found
+    if test == F_TEST:
+        # The number is the chi-square of one degree with that p-value (Wallace, 1959).
+        growth = np.log1p(ratio(value, df_within))
+        return (df_within - 0.5001) * growth, (df_within + 1e-4) * growth
+    # The number is the normal deviate, which lies just above the likelihood ratio's signed root.
+    df = np.maximum(df, 1)
+    share = np.maximum(value / df, _TINY)
+    root = np.sign(share - 1) * np.sqrt(df * np.maximum(share - 1 - np.log(share), 0))
+    return root, root + 0.54 / np.sqrt(df)
 
 
 @cache
@@ -89,6 +111,7 @@ def f_statistics(
     return Statistics(np.where(is_testable, value, 0), df, df_within)
 
 
+@lru_cache(maxsize=4096)  # Merging asks about the same close pairs at step after step.
 def log_p(value: float, df: float, df_within: float) -> float:
     return f_log_p(value, df, df_within) if df_within else chi_square_log_p(value, df)
 

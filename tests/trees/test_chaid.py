@@ -8,6 +8,7 @@ from scipy import stats
 
 import sqlclass as sc
 from sqlclass.trees.merging import Merger, Scale, log_bonferroni
+from sqlclass.trees.significance import Statistics, evidence_bounds
 from tests.support import mixed_frame, public_set, reference
 from tests.trees.checks import assert_counts_match_scoring
 
@@ -143,6 +144,23 @@ def test_merging_against_a_plain_version(db, test, ordinal, exhaustive):
         6, len(groups), Scale.ORDINAL if ordinal else Scale.NOMINAL, exhaustive
     )
     assert model.nodes[0].split.test.log_p == pytest.approx(math.log(p) + multiplier)
+
+
+@pytest.mark.parametrize("df", [1, 2, 3, 9, 49, 1999])
+def test_bounds_hold_the_normal_deviate_of_a_chi_square(df):
+    deviates = np.linspace(-8, 30, 2000)
+    tails = stats.norm.sf(np.abs(deviates))
+    values = np.where(deviates < 0, stats.chi2.ppf(tails, df), stats.chi2.isf(tails, df))
+    low, high = evidence_bounds(Statistics(values, values * 0 + df, values * 0), "pearson")
+    assert ((low < deviates) & (deviates < high)).all()
+
+
+@pytest.mark.parametrize("df_within", [0.4, 1, 2, 7, 100, 100_000])
+def test_bounds_hold_the_chi_square_that_matches_an_f(df_within):
+    values = np.geomspace(1e-4, 500, 2000)
+    matching = stats.chi2.isf(stats.f.sf(values, 1, df_within), 1)
+    low, high = evidence_bounds(Statistics(values, values * 0 + 1, values * 0 + df_within), "f")
+    assert ((low < matching) & (matching < high)).all()
 
 
 def test_missing_values_float_to_their_like(db):
