@@ -29,6 +29,10 @@ def many_categories(rows=1500):
         sc.Pipeline(sc.Fill(), sc.CART(max_depth=3, prune=None, missing="surrogate")),
         sc.NaiveBayes(laplace=0),
         sc.BayesNetwork(structure={"word": "x"}, max_bins=2),
+        sc.Logistic(max_categories=40),
+        sc.Linear(),
+        sc.NearestCentroid(),
+        sc.KNN(k=3),
     ],
     ids=repr,
 )
@@ -53,7 +57,13 @@ def test_many_categories_score_as_the_export_does(db, learner, text):
 
 @pytest.mark.parametrize(
     "learner",
-    [sc.NaiveBayes(laplace=0), sc.BayesNetwork(structure={"code": "word"}), sc.CART(prune=None)],
+    [
+        sc.NaiveBayes(laplace=0),
+        sc.BayesNetwork(structure={"code": "word"}),
+        sc.CART(prune=None),
+        sc.Logistic(),
+        sc.NearestCentroid(),
+    ],
     ids=repr,
 )
 def test_a_value_that_equals_two_categories_scores_as_in_the_export(db, learner):

@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from sqlclass import expressions as ex
 from sqlclass.bayes.amounts import are_amounts
-from sqlclass.bayes.cells import CodedInput, check_bins
+from sqlclass.bayes.cells import check_bins
 from sqlclass.bayes.factors import Factor, Table
 from sqlclass.data.class_settings import Costs, Priors, read_costs, read_priors
 from sqlclass.data.features import check_names
@@ -22,7 +22,7 @@ from sqlclass.errors import not_found
 from sqlclass.model import Fitted, Learner, Model
 from sqlclass.scoring.inputs import Inputs
 from sqlclass.scoring.scorer import Scoring, Wanted, step
-from sqlclass.scoring.shortcuts import Shortcuts
+from sqlclass.scoring.shortcuts import CodedInput, Shortcuts
 from sqlclass.scoring.softmax import IMPOSSIBLE, constant, softmax
 from sqlclass.settings import check_number
 
@@ -98,11 +98,8 @@ class BayesModel(Model):
         if wanted.shortcuts:
             cells, inputs = self._coded(inputs, wanted.shortcuts)
         scoring = self.weighing(self.evidence(inputs), wanted)
-        return replace(
-            scoring,
-            extras=self._contributions(inputs) if wanted.explain else (),
-            steps=(cells, *scoring.steps) if cells else scoring.steps,
-        )
+        extras = self._contributions(inputs) if wanted.explain else ()
+        return replace(scoring, extras=extras).after(cells)
 
     def _coded(self, inputs: Inputs, shortcuts: Shortcuts) -> tuple[dict[str, ex.Expr], Inputs]:
         """Step values for the cell of each feature with a table, and inputs that read them."""

@@ -13,7 +13,6 @@ from sqlclass.data.features import Feature
 from sqlclass.data.numeric import require
 from sqlclass.data.survey import Profile, Survey
 from sqlclass.scoring.inputs import Input
-from sqlclass.scoring.shortcuts import Shortcuts
 from sqlclass.settings import check_whole
 
 _MOST_BINS = 254
@@ -69,15 +68,6 @@ class Cells:
     def _ends(self, first: int, last: int) -> tuple[float | None, float | None]:
         above = self.cuts[first - 1] if first else None
         return above, self.cuts[last] if last < len(self.cuts) else None
-
-
-@dataclass(frozen=True)
-class CodedInput(Input):
-    """A column whose cell has been found already, so that a table can be read as a list."""
-
-    cell: ex.Expr
-    """One beyond the last cell where the value is missing or unseen."""
-    shortcuts: Shortcuts
 
 
 def check_bins(max_bins: object) -> None:

@@ -12,8 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from sqlclass import expressions as ex
-from sqlclass.bayes.cells import Cells, CodedInput
+from sqlclass.bayes.cells import Cells
 from sqlclass.scoring.inputs import Inputs
+from sqlclass.scoring.shortcuts import CodedInput
 from sqlclass.scoring.softmax import IMPOSSIBLE, constant
 
 ByClass = Sequence[float]

@@ -14,7 +14,7 @@ from sqlclass.distance.space import Space
 from sqlclass.model import Model
 from sqlclass.scoring.decision import Decision
 from sqlclass.scoring.inputs import Inputs
-from sqlclass.scoring.numeric import by_level
+from sqlclass.scoring.numeric import by_level, with_levels
 from sqlclass.scoring.scorer import Scoring, Wanted, step
 from sqlclass.scoring.softmax import constant
 
@@ -61,6 +61,7 @@ class NearestCentroidModel(Model):
     def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
         """With `explain`, the distance to each centroid follows as distance_<class>."""
         self.check_wanted(wanted, explain=True)
+        levels, inputs = with_levels(self.space.reading, self.features, inputs, wanted.shortcuts)
         steps, coordinates = self.space.locate(self.features, inputs)
         place = {f"place_{at}": value for at, value in enumerate(coordinates)}
         powers = {
@@ -72,7 +73,7 @@ class NearestCentroidModel(Model):
         steps += [values for values in (place, powers) if values]
         scoring = self.decision.scoring(
             self.target, scores, wanted, steps=steps, has_shares=False, unit=self._score_unit
-        )
+        ).after(levels)
         if not wanted.explain:
             return scoring
         root = constant(1 / self.space.p)
@@ -98,7 +99,7 @@ class NearestCentroidModel(Model):
             whole = sum(share**space.p for share in shares)
             gaps = [(whole - share**space.p + (1 - share) ** space.p) / 2 for share in shares]
             column = inputs[self.features[factor.feature].name]
-            terms.append(by_level(column, factor, [*map(constant, gaps)], constant(0)))
+            terms.append(by_level(column, factor, gaps, 0))
         return ex.add(terms or [constant(0)])
 
     def centroids(self) -> pd.DataFrame:

@@ -56,7 +56,7 @@ class KNNModel(Model):
 
     def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
         self.check_wanted(wanted)
-        steps = self._search.steps(self.features, inputs)
+        steps = self._search.steps(self.features, inputs, wanted.shortcuts)
         outcome, amount = ex.column("outcome"), ex.column("amount")
         if self.decision is None:
             tallies = {"vote_sum": ex.binary(exp.Mul, amount, outcome), "vote_weight": amount}

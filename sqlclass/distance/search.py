@@ -13,8 +13,9 @@ from sqlclass.distance import screens
 from sqlclass.distance.nodes import filled_nodes
 from sqlclass.distance.space import Space
 from sqlclass.scoring.inputs import Inputs
-from sqlclass.scoring.numeric import by_level
+from sqlclass.scoring.numeric import level_number
 from sqlclass.scoring.scorer import Lookup, step
+from sqlclass.scoring.shortcuts import Shortcuts
 from sqlclass.scoring.softmax import constant
 
 _SLACK = 1 + 1e-9
@@ -32,13 +33,14 @@ class Search:
     points: int
     is_for_duckdb: bool = False
 
-    def steps(self, features: Sequence[Feature], inputs: Inputs) -> list[dict[str, ex.Expr]]:
+    def steps(
+        self, features: Sequence[Feature], inputs: Inputs, shortcuts: Shortcuts | None = None
+    ) -> list[dict[str, ex.Expr]]:
         """They end with the row's place: its coordinates, then its levels."""
         steps, place = self.space.locate(features, inputs)
         for factor in self.space.reading.factors:
-            levels = [ex.number(level) for level in range(factor.size)]
             column = inputs[features[factor.feature].name]
-            place.append(by_level(column, factor, levels, ex.number(_UNSEEN)))
+            place.append(level_number(column, factor, _UNSEEN, shortcuts))
         return [*steps, dict(zip(self._places, place or [ex.number(0)], strict=True))]
 
     def votes(self, table: ex.Expr, tallies: Mapping[str, ex.Expr], by_distance: bool) -> Lookup:

@@ -57,9 +57,8 @@ class Equation:
             gap = ex.binary(exp.Sub, value, constant(number.mean))
             terms.append(ex.binary(exp.Mul, constant(slope.value), gap))
         for factor, effects, unseen in zip(reading.factors, self.effects, self.unseen, strict=True):
-            results = [constant(effect.value) for effect in effects]
             column = inputs[features[factor.feature].name]
-            terms.append(by_level(column, factor, results, constant(unseen)))
+            terms.append(by_level(column, factor, [effect.value for effect in effects], unseen))
         return ex.add(terms)
 
     def terms(

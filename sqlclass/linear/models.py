@@ -16,7 +16,7 @@ from sqlclass.linear.equation import Equation
 from sqlclass.model import Model
 from sqlclass.scoring.decision import Decision
 from sqlclass.scoring.inputs import Inputs
-from sqlclass.scoring.numeric import clipped
+from sqlclass.scoring.numeric import clipped, with_levels
 from sqlclass.scoring.scorer import Scoring, Wanted, step
 from sqlclass.scoring.softmax import constant, shares_of, softmax
 from sqlclass.stats import chi_square_log_p, f_log_p
@@ -42,8 +42,17 @@ class _EquationModel(Model):
     def used_features(self) -> tuple[Feature, ...]:
         return self.reading.used(self.features) if self.equations else ()
 
-    def _values(self, inputs: Inputs) -> list[ex.Expr]:
-        return [one.expression(self.reading, self.features, inputs) for one in self.equations]
+    def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
+        self.check_wanted(wanted)
+        if not self.equations:
+            return self._from_values([], wanted)
+        levels, inputs = with_levels(self.reading, self.features, inputs, wanted.shortcuts)
+        values = [one.expression(self.reading, self.features, inputs) for one in self.equations]
+        return self._from_values(values, wanted).after(levels)
+
+    @abstractmethod
+    def _from_values(self, values: list[ex.Expr], wanted: Wanted) -> Scoring:
+        """The scoring, given each equation's value."""
 
     @abstractmethod
     def _log_p(self, squared_statistic: float) -> float: ...
@@ -105,9 +114,7 @@ class LinearModel(_EquationModel):
         least = 1 if has_errors else -ex.LARGEST
         require(least <= self.degrees_of_freedom <= ex.LARGEST, "degrees of freedom")
 
-    def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
-        self.check_wanted(wanted)
-        values = self._values(inputs)
+    def _from_values(self, values: list[ex.Expr], wanted: Wanted) -> Scoring:
         if len(self.target.values) > 2:
             return self._highest(values, wanted)
         (value,) = values
@@ -167,9 +174,8 @@ class LogisticModel(_EquationModel):
         self.decision.check(self.target)
         self._check(len(self.target.values) - 1)
 
-    def scoring(self, inputs: Inputs, wanted: Wanted) -> Scoring:
-        self.check_wanted(wanted)
-        return self.decision.scoring(self.target, [constant(0), *self._values(inputs)], wanted)
+    def _from_values(self, values: list[ex.Expr], wanted: Wanted) -> Scoring:
+        return self.decision.scoring(self.target, [constant(0), *values], wanted)
 
     def _log_p(self, squared_statistic: float) -> float:
         return chi_square_log_p(squared_statistic, 1)

@@ -58,6 +58,10 @@ class Scoring:
     sorted_by: str | None = None
     """The name of a step value. The later steps are quicker on rows in its order."""
 
+    def after(self, values: Mapping[str, ex.Expr]) -> Scoring:
+        """The same, with a first step of these values, if there are any."""
+        return replace(self, steps=(values, *self.steps)) if values else self
+
     def against(self, table: str) -> Scoring:
         """The same, with the lookup's other rows read from a table."""
         if self.lookup is None:

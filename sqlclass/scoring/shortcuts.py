@@ -69,3 +69,12 @@ class Shortcuts:
     def _has_collations(self) -> bool:
         texts = [one.value for one in self.inputs.values() if one.type.family is Family.TEXT]
         return any(are_collated(self.source, texts))
+
+
+@dataclass(frozen=True)
+class CodedInput(Input):
+    """A column whose cell, or level, has been found already, so a table can be read as a list."""
+
+    cell: ex.Expr
+    """One beyond the last where the value has none."""
+    shortcuts: Shortcuts
