@@ -58,7 +58,7 @@ def encode(
     if isinstance(max_bins, str):
         max_bins = _AUTO_BINS if survey.usable.rows > EXACT_ROWS else None
     values = binning.copies * _most_values(survey)
-    sieves = binning.sieves and max_bins is None and values > _VALUES_WORTH_SIEVING
+    sieves = binning.sieves and max_bins is None and are_worth_sieving(values)
     if sieves:
         # With more bins, fewer values need reading, but every bin's bound must be worked out.
         max_bins = min(max(math.isqrt(int(survey.usable.rows)) // 2, _FEWEST_BINS), _AUTO_BINS)
@@ -111,6 +111,11 @@ def encode(
     if not lists:
         return codings, select(engine, rows, columns)
     return codings, engine.select_with_lists(rows, columns, engine.lookup_lists(lists))
+
+
+def are_worth_sieving(values: float) -> bool:
+    """Whether to search so many different values by their bins first."""
+    return values > _VALUES_WORTH_SIEVING
 
 
 def _round_edges(profile: Profile, bins: Bins) -> tuple[float, ...] | None:

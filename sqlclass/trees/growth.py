@@ -91,8 +91,11 @@ class _Grower:
             open_nodes = self._open_nodes(frontier)
             if not open_nodes:
                 break
-            settled = 1 - sum(node.rows for node in open_nodes.values()) / all_rows
-            report(max(settled, (depth + 1) / (last_depth + 1)), f"level {depth + 1}")
+            open_rows = sum(node.rows for node in open_nodes.values())
+            done = max(1 - open_rows / all_rows, (depth + 1) / (last_depth + 1))
+            report(done, f"level {depth + 1}")
+            if rows.stop_sieving_at(open_rows):
+                frontier = Frontier(frontier.open, frontier.open)  # Its parents were in bins.
             decisions: Decisions = {}
             batches = self._batches(frontier, open_nodes)
             for batch in batches:

@@ -14,7 +14,7 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.coding import Coding, bin_name, code_name
 from sqlclass.data.dataset import Dataset
-from sqlclass.data.encoding import EXACT_ROWS, Binning, encode, narrowed
+from sqlclass.data.encoding import EXACT_ROWS, Binning, are_worth_sieving, encode, narrowed
 from sqlclass.data.features import Feature
 from sqlclass.data.source import select
 from sqlclass.data.survey import Survey
@@ -67,6 +67,15 @@ class TrainingRows:
         """The most cells that these nodes' crosstabs can have."""
         sizes = self._features_of_size.items()
         return sum(count * min(size + 1, node.rows + 1) for node in nodes for size, count in sizes)
+
+    def stop_sieving_at(self, open_rows: float) -> bool:
+        """Go over to exact codes if so few rows are left that it is quicker. True if it has."""
+        sieves = sum(coding.sieve is not None for coding in self.codings)
+        if not sieves or are_worth_sieving(sieves * open_rows):
+            return False
+        self.codings = [replace(coding, sieve=None) for coding in self.codings]
+        vars(self).pop("_features_of_size", None)
+        return True
 
     def training(self) -> ex.Expr:
         """The rows that are not held out."""

@@ -211,6 +211,18 @@ def test_the_sieve_finds_the_cuts_of_a_full_search(db, monkeypatch, learner, cla
     assert any("hopeful" in sql for sql in statements)
 
 
+@pytest.mark.parametrize("learner", [sc.CART(prune=None, min_leaf=5), sc.CART()], ids=repr)
+def test_the_sieve_gives_way_to_exact_codes_as_rows_run_out(db, monkeypatch, learner):
+    data = db.read(mixed_frame(3, rows=3000), target="y")
+    full = learner.fit(data)
+    monkeypatch.setattr("sqlclass.data.encoding._VALUES_WORTH_SIEVING", 4000)
+    with db.trace() as statements:
+        sieved = learner.fit(data)
+    pd.testing.assert_frame_equal(sieved.splits(), full.splits(), check_exact=True)
+    searches = sum("with branches" in sql for sql in statements)
+    assert 0 < sum("select distinct of_feature" in sql for sql in statements) < searches
+
+
 def test_mdl_prices_all_the_values_of_a_large_table(db, monkeypatch):
     data = db.read(mixed_frame(1, rows=3000), target="y")
     expected = sc.CART(prune=sc.MDL()).fit(data)
