@@ -157,3 +157,26 @@ def test_copies_go_when_their_data_does(db, connection):
     assert len(working_tables(connection)) == 1
     db.close()
     assert not working_tables(connection)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        sc.CHAID(max_depth=2),
+        sc.NaiveBayes(),
+        sc.Pipeline(sc.Fill("median"), sc.Discretise(), sc.WeightOfEvidence(), sc.Logistic()),
+    ],
+    ids=repr,
+)
+def test_a_wide_query_is_not_run_again_for_each_column(db, learner):
+    columns = [f"hash(i, {at}) % 1000 / 7 as x{at}" for at in range(35)]
+    columns += [f"'v' || hash(i, -{at}) % 3 as c{at}" for at in range(35)]
+    target = "if(i % 9 > 0, x0 > 70 or c34 = 'v1', null) as y"
+    query = f"select {', '.join(columns)}, {target} from range(777) as numbers(i)"
+    db.engine.connection.execute(f"create table stored as {query}")
+    with pytest.warns(sc.SqlclassWarning, match="87 rows have no"):
+        expected = learner.fit(db.table("stored", target="y"))
+    with pytest.warns(sc.SqlclassWarning, match="87 rows have no"), db.trace() as statements:
+        model = learner.fit(db.query(query, target="y"))
+    assert model.to_sql(table="t") == expected.to_sql(table="t")
+    assert max(sql.count("range(777)") for sql in statements) == 1

@@ -63,13 +63,13 @@ class Counter:
             engine.fill(
                 "bayes/counts",
                 index=index,
-                rows=found.select([*self._groups(), ex.alias(value, "cell"), weight]),
+                rows=found.rereading.select([*self._groups(), ex.alias(value, "cell"), weight]),
             )
             for index, value in enumerate(values)
         ]
         labels, places = _places(found.target.printed), list(map(_places, texts))
         counts: list[CellCounts] = [defaultdict(dict) for _ in values]
-        for index, part, label, text, total in engine.rows_of_each(queries):
+        for index, part, label, text, total in found.rereading.rows_of_each(queries):
             if text in places[index] and label in labels:
                 by_part = counts[index][places[index][text]]
                 by_part.setdefault(part, [0.0] * len(labels))[labels[label]] = total

@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 from sqlglot import exp
 
 from sqlclass import expressions as ex
+from sqlclass.data.rereading import Rereading
 from sqlclass.data.steps import sharp_steps
-from sqlclass.engines.base import COLUMNS_AT_ONCE, Engine
+from sqlclass.engines.base import Engine
 
 _CELLS_IN_A_PIECE = 4096
 _CELLS_IN_A_GRID = 32_000  # so that a cell number is two bytes, which group fastest
@@ -101,7 +102,7 @@ class Bins:
 
 
 def find_bins(
-    engine: Engine,
+    each: Rereading,
     rows: Mapping[str, ex.Expr],
     ranges: dict[str, tuple[float, float]],
     most_bins: int,
@@ -117,15 +118,16 @@ def find_bins(
     for _ in range(_MOST_ROUNDS):
         if not grids:
             break
-        histograms |= _count_cells(engine, rows, grids)
+        histograms |= _count_cells(each, rows, grids)
         finer = {name: _finer_grid(histograms[name], most_bins) for name in grids}
         grids = {name: grid for name, grid in finer.items() if grid != grids[name]}
     return {name: _join_cells(found, most_bins, finer_tails) for name, found in histograms.items()}
 
 
 def _count_cells(
-    engine: Engine, rows: Mapping[str, ex.Expr], grids: dict[str, Grid]
+    each: Rereading, rows: Mapping[str, ex.Expr], grids: dict[str, Grid]
 ) -> dict[str, Histogram]:
+    engine = each.source.engine
     queries = [
         engine.fill(
             "data/histogram",
@@ -137,7 +139,7 @@ def _count_cells(
         for index, (name, grid) in enumerate(grids.items())
     ]
     with engine.workspace() as workspace:
-        found = engine.arrays(workspace.in_turn(queries, COLUMNS_AT_ONCE))
+        found = engine.arrays(each.in_turn(workspace, queries))
     order = np.lexsort((found["cell"], found["feature"]))
     starts = np.searchsorted(found["feature"][order], range(1, len(grids)))
     return {

@@ -77,11 +77,11 @@ def encode(
         mark = ex.number(0) if target is None or sieves or not binning.tails else target
         amounts = [ex.alias(survey.usable.frequency, "frequency"), ex.alias(mark, "mark")]
         numbers_of = {
-            one.alias: survey.select([ex.alias(one.this, "value"), *amounts])
+            one.alias: survey.rereading.select([ex.alias(one.this, "value"), *amounts])
             for one in numbers
             if one.alias in ranges
         }
-        bins = find_bins(engine, numbers_of, ranges, max_bins, finer_tails=binning.tails)
+        bins = find_bins(survey.rereading, numbers_of, ranges, max_bins, finer_tails=binning.tails)
     codings, codes, lists = [], [], {}
     for index, (profile, size) in enumerate(zip(survey.columns, sizes, strict=True)):
         name = code_name(index)

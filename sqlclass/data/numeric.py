@@ -127,10 +127,8 @@ def training_rows(found: Survey, reading: Reading, label: ex.Expr, workspace: Wo
     columns = reading.columns(found, standardise=True)
     rows = found.select([ex.alias(label, "label"), ex.alias(amount(found), "amount"), *columns])
     # A stored table is quicker to read again than to copy. A query may be slow or unsteady.
-    source = found.data.source
-    is_stored = source.stored_table is not None and not source.conditions
     is_large = found.usable.rows > _ROWS_WORTH_READING_IN_PLACE
-    return rows if is_stored and is_large else workspace.materialize(rows)
+    return rows if found.data.source.is_stored and is_large else workspace.materialize(rows)
 
 
 def class_totals(found: Survey) -> tuple[float, ...]:

@@ -99,8 +99,7 @@ def _cases(source: Source, roles: Roles) -> tuple[ex.Expr, list[ex.Expr]]:
 
 def steadied(source: Source) -> Source:
     """The source, or a copy of it if it gives other rows each time, as `random()` does."""
-    is_plain_table = source.stored_table is not None and not source.conditions
-    if is_plain_table or any(source.relation is copy.table for copy in source.temporaries):
+    if source.is_stored:
         return source
     engine = source.engine
     draw = draw_of(engine, source.all_columns())

@@ -79,6 +79,12 @@ class Source:
                 return alike[0]
         raise not_found("column", name, self.columns)
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether these are all the rows of one table, the user's or a working one."""
+        is_users = self.stored_table is not None and not self.conditions
+        return is_users or any(self.relation is copy.table for copy in self.temporaries)
+
     def count(self) -> int:
         return int(self.engine.rows(self.engine.fill("data/count", rows=self.relation))[0][0])
 

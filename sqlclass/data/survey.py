@@ -14,9 +14,10 @@ from sqlclass import expressions as ex
 from sqlclass.data.collation import are_collated, in_one_spelling
 from sqlclass.data.dataset import Dataset
 from sqlclass.data.features import Feature
+from sqlclass.data.rereading import Rereading
 from sqlclass.data.usable import Usable, usable_rows
 from sqlclass.data.values import known_value, printed, raw_value
-from sqlclass.engines.base import COLUMNS_AT_ONCE, Engine
+from sqlclass.engines.base import Engine
 from sqlclass.errors import SqlclassError, listing, warn
 from sqlclass.types import Family, Plain
 
@@ -75,6 +76,11 @@ class Survey:
     def select(self, columns: Sequence[ex.Expr]) -> ex.Expr:
         """Expressions over the usable rows of the source."""
         return self.data.source.select(columns, self.usable.condition)
+
+    @property
+    def rereading(self) -> Rereading:
+        """The usable rows, for a query on each of many columns."""
+        return Rereading(self.data.source, self.usable.condition)
 
 
 def survey(data: Dataset, *, regression: bool = False, needs_features: bool = True) -> Survey:
@@ -162,20 +168,19 @@ def _profile_categories(data: Dataset, usable: Usable, names: list[str]) -> dict
         return {}
     engine, types = data.engine, data.source.columns
     values = _category_values(data, usable, names)
+    each = Rereading(data.source, usable.condition)
+    frequency = ex.alias(usable.frequency, "frequency")
     tallies = [
         engine.fill(
             "data/category_counts",
             index=index,
-            rows=data.source.select(
-                [ex.alias(value, "value"), ex.alias(usable.frequency, "frequency")],
-                usable.condition,
-            ),
+            rows=each.select([ex.alias(value, "value"), frequency]),
         )
         for index, value in enumerate(values)
     ]
     texts: dict[int, list[str]] = defaultdict(list)
     with engine.workspace() as workspace:
-        counts = workspace.materialize(workspace.in_turn(tallies, COLUMNS_AT_ONCE))
+        counts = workspace.materialize(each.in_turn(workspace, tallies))
         # Sizes come first, so that a column of identifiers is never fetched.
         sizes = {row[0]: row[1:] for row in engine.rows(engine.fill("data/sizes", counts=counts))}
         kept = [index for index, name in enumerate(names) if _is_kept(data, name, *sizes[index])]

@@ -97,7 +97,7 @@ class Engine(ABC):
 
     def rows_of_each(self, queries: Sequence[ex.Expr]) -> list[tuple[Any, ...]]:
         """The rows of like queries, such as one for each column, in few statements."""
-        return [row for union in _unions(queries, COLUMNS_AT_ONCE) for row in self.rows(union)]
+        return [row for union in unions(queries, COLUMNS_AT_ONCE) for row in self.rows(union)]
 
     def own_source(self, data: object) -> ex.Expr | None:
         """A relation for a file or DataFrame, if this engine has its own way of reading one."""
@@ -236,7 +236,7 @@ class Workspace:
         """The union of the queries. If they are too many, some at a time are run and stored."""
         if len(queries) <= at_once:
             return ex.union_all(queries)
-        tables = list(map(self.materialize, _unions(queries, at_once)))
+        tables = list(map(self.materialize, unions(queries, at_once)))
         return ex.union_all([self.engine.fill("engines/select_all", relation=t) for t in tables])
 
     def drop(self, table: exp.Table) -> None:
@@ -252,7 +252,7 @@ class Workspace:
         self.engine.catch_up()
 
 
-def _unions(queries: Sequence[ex.Expr], size: int) -> list[ex.Expr]:
+def unions(queries: Sequence[ex.Expr], size: int) -> list[ex.Expr]:
     return [ex.union_all(queries[start : start + size]) for start in range(0, len(queries), size)]
 
 

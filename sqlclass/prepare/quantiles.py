@@ -73,7 +73,7 @@ def distributions(
     while grids:
         queries = [_histogram(found, index, columns[index], grid) for index, grid in grids.items()]
         with found.engine.tuned_for(found.usable.rows):
-            cells = found.engine.rows_of_each(queries)
+            cells = found.rereading.rows_of_each(queries)
         for index, _, weight, low, high, *_ in cells:
             runs[index].append((low, high, weight))
         counted, grids = grids, {}
@@ -96,7 +96,7 @@ def _histogram(found: Survey, index: int, column: Profile, grid: Grid) -> ex.Exp
         "frequency": exact_weight(found),
         "mark": ex.number(0),
     }
-    rows = found.select([ex.alias(one, name) for name, one in columns.items()])
+    rows = found.rereading.select([ex.alias(one, name) for name, one in columns.items()])
     if grid.pieces != (double_range(column),):
         on_grid = [ex.between(value, ex.number(low), ex.number(high)) for low, high in grid.pieces]
         rows = select(engine, rows, [*map(ex.column, columns)], ex.any_of(on_grid))

@@ -33,11 +33,11 @@ def modes(found: Survey, columns: Sequence[Profile]) -> list[Plain | None]:
         found.engine.fill(
             "prepare/mode",
             index=index,
-            rows=found.select([ex.alias(column.value, "value"), weight]),
+            rows=found.rereading.select([ex.alias(column.value, "value"), weight]),
         )
         for index, column in enumerate(columns)
     ]
-    texts = dict(found.engine.rows_of_each(queries))
+    texts = dict(found.rereading.rows_of_each(queries))
     return [
         column.feature.type.parse(texts[index]) if index in texts else None
         for index, column in enumerate(columns)
@@ -66,14 +66,14 @@ def tallies(found: Survey, columns: Sequence[Profile]) -> list[Tally]:
         found.engine.fill(
             "prepare/class_counts",
             index=index,
-            rows=found.select([ex.alias(column.value, "value"), *shared]),
+            rows=found.rereading.select([ex.alias(column.value, "value"), *shared]),
         )
         for index, column in enumerate(columns)
     ]
     labels = {text: at for at, text in enumerate(target.printed or ["0"])}
     places = [{text: at for at, text in enumerate([*one.printed, None])} for one in columns]
     tables = [Tally(np.zeros(len(one)), np.zeros((len(one), len(labels)))) for one in places]
-    for index, value, label, rows, weight in found.engine.rows_of_each(queries):
+    for index, value, label, rows, weight in found.rereading.rows_of_each(queries):
         tables[index].rows[places[index][value]] += rows
         tables[index].weights[places[index][value], labels[label]] = weight
     return tables
