@@ -254,8 +254,8 @@ def _refuse_fractional_classes(data: Dataset, usable: Usable, found: dict[str, P
 def _looks_continuous(name: str, different: int) -> SqlclassError:
     return SqlclassError(
         f"The target {name!r} looks continuous: it has {different:,} different numbers. Use "
-        'task="regression" with CART, CHAID, ID3, KNN or Linear to predict a number, or list it in '
-        "categorical= if these are classes."
+        'task="regression" with CART, CHAID, ID3, KNN or Linear to predict a number. For classes, '
+        "list it in categorical=, or divide it into ranges in a query."
     )
 
 

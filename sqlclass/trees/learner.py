@@ -109,6 +109,8 @@ class TreeLearner(Learner[TreeModel]):
 
     def fit(self, data: Dataset) -> TreeModel:
         engine = as_dataset(data).engine
+        if self.prune:
+            self.prune.check_task(is_regression=self.task == "regression")
         with progress(f"Fitting {type(self).__name__}") as report, engine.workspace() as workspace:
             with reading_once(data, self.max_bins):
                 found = survey(data, regression=self.task == "regression")

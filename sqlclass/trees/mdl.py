@@ -17,6 +17,8 @@ _BITS_OF_A_COEFFICIENT = 14  # four digits and a sign
 class MDL(Pruner):
     """Keep the tree that describes itself and the training labels in the fewest bits."""
 
+    needs_classes = True
+
     public: bool = True
     """Stop growing what is sure to be cut. The tree is the same either way."""
 

@@ -21,6 +21,8 @@ _MARGIN = 0.1 + 1e-6
 class Pessimistic(Pruner):
     """Judge each leaf by an upper confidence limit on its training error rate."""
 
+    needs_classes = True
+
     confidence: float = 0.25
     """Smaller values prune harder."""
     _: KW_ONLY

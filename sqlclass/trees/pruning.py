@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 from sqlclass.data.features import Feature
 from sqlclass.errors import SqlclassError
@@ -45,10 +46,8 @@ class Forest:
         self.decisions |= decisions
 
     def classes(self, pruner: Pruner) -> Classes:
-        if not isinstance(self.outcome, Classes):
-            raise SqlclassError(
-                f"{pruner} counts wrong labels, so it cannot prune a regression tree."
-            )
+        pruner.check_task(is_regression=not isinstance(self.outcome, Classes))
+        assert isinstance(self.outcome, Classes)
         return self.outcome
 
 
@@ -75,6 +74,14 @@ class Pruned:
 
 @dataclass(frozen=True, repr=False)
 class Pruner(Settings, ABC):
+    needs_classes: ClassVar[bool] = False
+
+    def check_task(self, *, is_regression: bool) -> None:
+        if is_regression and self.needs_classes:
+            raise SqlclassError(
+                f"{self} counts wrong labels, so it cannot prune a regression tree."
+            )
+
     def extra_trees(self, rows: int, seed: int) -> Folds | None:
         """The trees to grow beside the main one, if the pruner needs held-out rows."""
         return None

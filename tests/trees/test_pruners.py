@@ -156,3 +156,11 @@ def test_regression_pruning(db):
     assert step.validation_se == pytest.approx(step.validation_risk * math.sqrt(2 / 840), rel=0.15)
     with pytest.raises(sc.SqlclassError, match="regression tree"):
         model.prune(sc.MDL())
+
+
+@pytest.mark.parametrize("pruner", [sc.Pessimistic(), sc.MDL(public=False)], ids=repr)
+def test_a_pruner_that_needs_classes_is_refused_before_any_query(db, pruner):
+    data = db.read(mixed_frame(0), target="skew")
+    with db.trace() as statements, pytest.raises(sc.SqlclassError, match="regression tree"):
+        sc.CART(task="regression", prune=pruner).fit(data)
+    assert not statements
