@@ -1,6 +1,7 @@
 import datetime as dt
 import json
 import sys
+from decimal import Decimal
 
 import pandas as pd
 import pytest
@@ -103,6 +104,36 @@ def test_object_columns_are_typed_by_all_their_values(db):
     assert rows(data)[4001] == (1.6, None, "ten", "a")
     with pytest.raises(sc.SqlclassError, match=r"'stray'.*'ten'"):
         fit(data)
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare"),
+    [
+        (Decimal("1.5"), Decimal("1.55")),
+        (Decimal("1.5"), Decimal("-12345.5")),
+        (Decimal("1234567.25"), Decimal("Infinity")),
+        (1, 2**70),
+        ([1], [1.5]),
+        ([], []),
+        (["a"], ["it's, [b]", "NULL", None]),
+        ({'a") x': 1}, {'a") x': 2.5}),
+        (b"a", b"\\x00\xff'"),
+    ],
+    ids=repr,
+)
+def test_a_rare_object_is_not_rounded_to_fit_the_usual_ones(db, usual, rare):
+    values = [usual] * 4001 + [rare, None] + [usual] * 1000
+    found = rows(db.read(pd.DataFrame({"x": pd.Series(values, dtype=object)})))
+    assert [value for (value,) in found] == values
+
+
+def test_a_rare_time_among_dates(db):
+    values = [dt.date(2024, 1, 1)] * 5000
+    values[4001] = dt.datetime(2024, 1, 1, 5)
+    assert rows(db.read(pd.DataFrame({"x": values})))[4001] == (values[4001],)
+    values[4002] = dt.datetime(2024, 1, 1, tzinfo=dt.UTC)
+    with pytest.raises(sc.SqlclassError, match="'x' holds values of unlike kinds"):
+        db.read(pd.DataFrame({"x": values}))
 
 
 def test_categoricals_stay_categories(db):

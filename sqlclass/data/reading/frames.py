@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from sqlglot import exp
+
+from sqlclass import expressions as ex
 from sqlclass.data.options import FileOptions
 from sqlclass.data.reading.columns import typed_source
 from sqlclass.data.reading.layout import column_names
 from sqlclass.data.source import Source
 from sqlclass.engines.duck import DuckDBEngine
+from sqlclass.engines.duck_objects import spelt_out
 from sqlclass.errors import SqlclassError
 
 if TYPE_CHECKING:
@@ -23,7 +29,7 @@ def read_frame(engine: DuckDBEngine, frame: object, options: FileOptions) -> Sou
         raise SqlclassError(f"read takes a path or a DataFrame, not {type(frame).__name__}.")
     if not len(frame.columns):
         raise SqlclassError("The DataFrame has no columns.")
-    mixed, categories = [], []
+    mixed, categories, types = [], [], {}
     if isinstance(frame, pd.DataFrame):
         columns = _columns(frame)
         mixed = [name for name, column in columns.items() if _is_mixed(column)]
@@ -32,9 +38,12 @@ def read_frame(engine: DuckDBEngine, frame: object, options: FileOptions) -> Sou
             name: _as_text(column) if name in mixed else _readable(column)
             for name, column in columns.items()
         }
+        for name, column in plain.items():
+            if column.dtype == object and column.notna().any():
+                plain[name], types[name] = _spelt_out(name, column)
         frame = pd.DataFrame(plain, copy=False)
     with engine.reading(frame) as view:
-        source = typed_source(Source.of(engine, view), mixed, options)
+        source = typed_source(_cast(Source.of(engine, view), types), mixed, options)
     return replace(source, categories=tuple(n for n in categories if source.columns[n].is_ordered))
 
 
@@ -69,7 +78,7 @@ def _as_text(column: pd.Series[Any]) -> pd.Series[Any]:
 
 
 def _readable(column: pd.Series[Any]) -> pd.Series[Any]:
-    """The column in a form that DuckDB reads whole. It types objects by a sample of them."""
+    """The column in a type that DuckDB knows, and not as objects if there is a plain one."""
     import pandas as pd
 
     kind = column.dtype
@@ -97,4 +106,22 @@ def _readable(column: pd.Series[Any]) -> pd.Series[Any]:
             return column.astype("Float64")
         if held in ("integer", "boolean", "string"):
             return column.convert_dtypes()
+        if held == "decimal" and column.isin([math.inf, -math.inf]).any():
+            return column.astype("Float64")  # DuckDB would keep only seven digits.
     return column
+
+
+def _spelt_out(name: str, objects: pd.Series[Any]) -> tuple[pd.Series[Any], exp.DataType]:
+    try:
+        return spelt_out(objects)
+    except SqlclassError as error:
+        raise SqlclassError(f"Column {name!r} holds values of unlike kinds. {error}") from None
+
+
+def _cast(source: Source, types: Mapping[str, exp.DataType]) -> Source:
+    if not types:
+        return source
+    values = {name: ex.column(name) for name in source.columns}
+    values |= {name: exp.Cast(this=values[name], to=kind) for name, kind in types.items()}
+    columns = [ex.alias(value, name) for name, value in values.items()]
+    return Source.of(source.engine, source.select(columns))
