@@ -9,7 +9,7 @@ from benchmarks import tables
 from benchmarks.harness import in_fresh_process, print_grid
 
 SIZES = (1_000, 100_000, 5_000_000)
-TOO_SLOW = {5_000_000: ["Score KNN of 10,000 rows"]}
+TOO_SLOW = {5_000_000: ["C45, default", "Score KNN of 10,000 rows"]}
 
 
 def in_python(path, skipped):
@@ -19,6 +19,7 @@ def in_python(path, skipped):
 
     db = sc.connect(path, read_only=True)
     data, sample = db.table("train", target="y"), db.table("test", target="y").where("u6 < 0.05")
+    part, _ = data.split()
     tree = sc.CART(max_depth=8, prune=None)
     model, bayes, near = tree.fit(sample), sc.NaiveBayes().fit(sample), sc.KNN().fit(sample)
 
@@ -33,6 +34,8 @@ def in_python(path, skipped):
         ),
         "ID3, depth 4": lambda: sc.ID3(max_depth=4).fit(data),
         "C45, depth 6": lambda: sc.C45(max_depth=6).fit(data),
+        "C45, default": lambda: sc.C45().fit(data),
+        "CHAID, default": lambda: sc.CHAID().fit(data),
         "CHAID, depth 3": lambda: sc.CHAID(max_depth=3).fit(data),
         "QUEST, depth 8": lambda: sc.QUEST(max_depth=8, prune=None).fit(data),
         "NaiveBayes": lambda: sc.NaiveBayes().fit(data),
@@ -47,6 +50,7 @@ def in_python(path, skipped):
             sc.NaiveBayes(), criterion="chi_square"
         ).fit(data),
         "split, and count a part": lambda: data.split()[1].count(),
+        "NaiveBayes on a part": lambda: sc.NaiveBayes().fit(part),
         "crosstab": lambda: sc.crosstab(data, "c5"),
         "split_scores": lambda: sc.split_scores(data),
         "rank": lambda: sc.rank(data),

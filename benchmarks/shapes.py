@@ -12,7 +12,7 @@ def frame_of(shape, rows):
     import pandas as pd
 
     random, frame = np.random.default_rng(3), tables.mixed_frame(rows, seed=3)
-    if shape == "300 columns":
+    if shape.startswith("300 columns"):
         extra = pd.DataFrame(
             random.normal(size=(rows, 280)), columns=[f"n{at}" for at in range(280)]
         )
@@ -30,13 +30,19 @@ def frame_of(shape, rows):
 
 def fill(connection, shape, rows):
     frame = frame_of(shape, rows)
-    if shape != "view over a join":
+    if shape == "view over a join":
+        frame["id"] = range(rows)
+        tables.store(connection, "one", frame[["id", *frame.columns[:10]]])
+        tables.store(connection, "two", frame[frame.columns[10:]].sample(frac=1, random_state=0))
+        connection.execute(
+            "create view train as select * exclude (id) from one join two using (id)"
+        )
+    elif shape == "300 columns, computed in a view":
+        tables.store(connection, "raw", frame)
+        computed = ", ".join(f"2 * {name} + 1 as {name}" for name in frame.select_dtypes(float))
+        connection.execute(f"create view train as select * replace ({computed}) from raw")
+    else:
         tables.store(connection, "train", frame)
-        return
-    frame["id"] = range(rows)
-    tables.store(connection, "one", frame[["id", *frame.columns[:10]]])
-    tables.store(connection, "two", frame[frame.columns[10:]].sample(frac=1, random_state=0))
-    connection.execute("create view train as select * exclude (id) from one join two using (id)")
 
 
 def measure(path, shape):
@@ -86,6 +92,7 @@ def run():
         "30% missing",
         "weights",
         "view over a join",
+        "300 columns, computed in a view",
     ]
     paths = {
         shape: tables.cached(f"shape_{at}_{rows}", fill, shape, rows)
