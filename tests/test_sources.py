@@ -173,10 +173,22 @@ def test_a_wide_query_is_not_run_again_for_each_column(db, learner):
     columns += [f"'v' || hash(i, -{at}) % 3 as c{at}" for at in range(35)]
     target = "if(i % 9 > 0, x0 > 70 or c34 = 'v1', null) as y"
     query = f"select {', '.join(columns)}, {target} from range(777) as numbers(i)"
-    db.engine.connection.execute(f"create table stored as {query}")
+    db.engine.connection.execute(
+        f"set memory_limit = '4GB'; set threads = 2; create table stored as {query}"
+    )
     with pytest.warns(sc.SqlclassWarning, match="87 rows have no"):
         expected = learner.fit(db.table("stored", target="y"))
     with pytest.warns(sc.SqlclassWarning, match="87 rows have no"), db.trace() as statements:
         model = learner.fit(db.query(query, target="y"))
     assert model.to_sql(table="t") == expected.to_sql(table="t")
     assert max(sql.count("range(777)") for sql in statements) == 1
+
+
+def test_a_wide_view_fits_under_a_tight_memory_limit():
+    columns = ", ".join(f"'value number ' || hash(i, {at}) % 8 as c{at}" for at in range(40))
+    with duckdb.connect(config={"memory_limit": "64MB", "threads": 2}) as connection:
+        connection.execute(f"create view v as select {columns}, i % 2 as y from range(30000) t(i)")
+        assert sc.NaiveBayes().fit(sc.connect(connection).table("v", target="y")).totals == (
+            15000,
+            15000,
+        )

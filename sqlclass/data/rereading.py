@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
@@ -11,6 +12,8 @@ from sqlclass.data.source import Source, select
 from sqlclass.engines.base import COLUMNS_AT_ONCE, Workspace, unions
 
 _NAME = "sqlclass_shared_rows"
+# Queries that share their rows all run at once, and each then needs up to half of this.
+_BYTES_OF_A_THREAD_FOR_A_QUERY = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,14 @@ class Rereading:
     source: Source
     condition: ex.Expr | None
 
+    @cached_property
+    def _shares(self) -> bool:
+        engine, needed = self.source.engine, COLUMNS_AT_ONCE * _BYTES_OF_A_THREAD_FOR_A_QUERY
+        return not self.source.is_stored and engine.memory_bytes() >= needed * engine.threads()
+
     def select(self, columns: Sequence[ex.Expr]) -> ex.Expr:
         """Expressions over the rows, to be read once by a query that is run through this class."""
-        if self.source.is_stored:
+        if not self._shares:
             return self.source.select(columns, self.condition)
         return select(self.source.engine, exp.Table(this=ex.name(_NAME)), columns)
 
@@ -35,7 +43,7 @@ class Rereading:
 
     def _statements(self, queries: Sequence[ex.Expr]) -> list[ex.Expr]:
         source, batches = self.source, unions(queries, COLUMNS_AT_ONCE)
-        if source.is_stored:
+        if not self._shares:
             return batches
         rows = source.select([exp.Star()], self.condition)
         return [

@@ -77,7 +77,7 @@ class Survey:
         """Expressions over the usable rows of the source."""
         return self.data.source.select(columns, self.usable.condition)
 
-    @property
+    @cached_property
     def rereading(self) -> Rereading:
         """The usable rows, for a query on each of many columns."""
         return Rereading(self.data.source, self.usable.condition)

@@ -119,6 +119,10 @@ class Engine(ABC):
         """How much memory one query can count on."""
         return math.inf
 
+    def threads(self) -> int:
+        """How many threads share that memory."""
+        return 1
+
     def streaming(self, needs_bytes: float) -> AbstractContextManager[None]:
         """A block that scans a plain table a few times, and keeps only so much of its own."""
         return nullcontext()

@@ -194,6 +194,9 @@ class DuckDBEngine(Engine):
     def memory_bytes(self) -> float:
         return float(self.rows(self.fill("engines/duckdb/memory_limit"))[0][0])
 
+    def threads(self) -> int:
+        return int(self.rows(self.fill("engines/duckdb/threads"))[0][0])
+
     @contextmanager
     def tuned_for(self, rows: float) -> Iterator[None]:
         # Another thread would take our setting for the user's, and restore that.

@@ -1,0 +1,2 @@
+-- How many threads may work on one query.
+select current_setting('threads')
