@@ -113,6 +113,8 @@ def test_object_columns_are_typed_by_all_their_values(db):
         (Decimal("1.5"), Decimal("-12345.5")),
         (Decimal("1234567.25"), Decimal("Infinity")),
         (1, 2**70),
+        (1, 2**60 + 1),
+        (1, 2**63 + 1),
         ([1], [1.5]),
         ([], []),
         (["a"], ["it's, [b]", "NULL", None]),
@@ -125,6 +127,11 @@ def test_a_rare_object_is_not_rounded_to_fit_the_usual_ones(db, usual, rare):
     values = [usual] * 4001 + [rare, None] + [usual] * 1000
     found = rows(db.read(pd.DataFrame({"x": pd.Series(values, dtype=object)})))
     assert [value for (value,) in found] == values
+
+
+def test_a_decimal_nan_is_missing_and_costs_the_others_no_digits(db):
+    frame = pd.DataFrame({"x": [Decimal("123456789.25"), Decimal("NaN")]})
+    assert rows(db.read(frame)) == [(Decimal("123456789.25"),), (None,)]
 
 
 def test_a_rare_time_among_dates(db):

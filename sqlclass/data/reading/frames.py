@@ -15,7 +15,7 @@ from sqlclass.data.reading.columns import typed_source
 from sqlclass.data.reading.layout import column_names
 from sqlclass.data.source import Source
 from sqlclass.engines.duck import DuckDBEngine
-from sqlclass.engines.duck_objects import spelt_out
+from sqlclass.engines.duck_objects import misread_objects
 from sqlclass.errors import SqlclassError
 
 if TYPE_CHECKING:
@@ -38,9 +38,8 @@ def read_frame(engine: DuckDBEngine, frame: object, options: FileOptions) -> Sou
             name: _as_text(column) if name in mixed else _readable(column)
             for name, column in columns.items()
         }
-        for name, column in plain.items():
-            if column.dtype == object and column.notna().any():
-                plain[name], types[name] = _spelt_out(name, column)
+        for name, (texts, kind) in misread_objects(pd.DataFrame(plain, copy=False)).items():
+            plain[name], types[name] = texts, kind
         frame = pd.DataFrame(plain, copy=False)
     with engine.reading(frame) as view:
         source = typed_source(_cast(Source.of(engine, view), types), mixed, options)
@@ -105,17 +104,13 @@ def _readable(column: pd.Series[Any]) -> pd.Series[Any]:
         if held in ("floating", "mixed-integer-float"):
             return column.astype("Float64")
         if held in ("integer", "boolean", "string"):
-            return column.convert_dtypes()
-        if held == "decimal" and column.isin([math.inf, -math.inf]).any():
-            return column.astype("Float64")  # DuckDB would keep only seven digits.
+            # Beside a missing value, whole numbers would pass through doubles.
+            return column.dropna().convert_dtypes().reindex(column.index)
+        if held == "decimal":
+            # For one NaN or infinity, DuckDB would keep only seven digits of them all.
+            is_finite = not column.isin([math.inf, -math.inf]).any()
+            return column.mask(column.isna(), None) if is_finite else column.astype("Float64")
     return column
-
-
-def _spelt_out(name: str, objects: pd.Series[Any]) -> tuple[pd.Series[Any], exp.DataType]:
-    try:
-        return spelt_out(objects)
-    except SqlclassError as error:
-        raise SqlclassError(f"Column {name!r} holds values of unlike kinds. {error}") from None
 
 
 def _cast(source: Source, types: Mapping[str, exp.DataType]) -> Source:
