@@ -43,6 +43,8 @@ def as_in_training(
         if wanted.family in (Family.DATE, Family.TIMESTAMP):
             source.require_type(name)
         trimmed = source.engine.fill("files/trimmed", text=text)
+        if wanted.name == "INTERVAL":
+            trimmed = source.engine.fill("files/without_bare_numbers", text=trimmed)
         value = exp.TryCast(this=trimmed, to=wanted.sql())
     value = spellings.typed(source.engine, text, value, options)
     if unread := unread_cells(source, {name: value}, options):
@@ -60,7 +62,9 @@ def _category(feature: Feature, source: Source, name: str, options: FileOptions)
     padded = {category: category for category in categories if category != category.strip()}
     is_read_so = source.columns[name].family is Family.TEXT and not padded
     value = ex.column(name) if is_read_so else spellings.label(engine, text, options, padded)
-    if options.labels != "merge" or not categories:
+    # A boolean has no letter case, but one that was learned from a text file has.
+    merges = options.labels == "merge" or source.columns[name].family is Family.BOOLEAN
+    if not merges or not categories:
         return value
     known = [ex.text(category) for category in categories]
     alike = [(engine.fill("files/folded", text=category), category) for category in known]

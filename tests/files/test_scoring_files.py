@@ -30,6 +30,23 @@ def test_a_file_is_read_with_the_types_of_training(db, save, low, high, cells):
     assert scored.df().prediction.tolist() == ["low", "high"]
 
 
+def test_a_bare_number_is_no_duration(db, connection, save, tmp_path):
+    model = model_of(db, "interval 1 hour", "interval 9 hour")
+    connection.sql("select 3600000000 as x").write_parquet(str(tmp_path / "micros.parquet"))
+    for file in (save("x\n0.04\n"), tmp_path / "micros.parquet"):
+        with pytest.raises(sc.SqlclassError, match="'x' was INTERVAL in training, but holds"):
+            model.predict(db.read(file))
+
+
+def test_booleans_match_the_categories_that_a_text_file_gave(db, connection, save, tmp_path):
+    model = fit(db.read(save("x,y\nTrue,high\nFalse,low\n"), target="y"))
+    connection.sql("from values (false), (true) t(x)").write_parquet(str(tmp_path / "x.parquet"))
+    assert model.predict(db.read(tmp_path / "x.parquet")).df().prediction.tolist() == [
+        "low",
+        "high",
+    ]
+
+
 def test_cells_that_do_not_fit(db, save):
     model = model_of(db, 1, 9)
     assert len(model.predict(db.read(save("x,n\nNA,1\n,2\n"))).df()) == 2
