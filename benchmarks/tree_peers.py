@@ -19,6 +19,7 @@ from benchmarks import peers, tables
 from benchmarks.harness import compare, timed
 from benchmarks.tree_family import ours
 
+MOST_SECONDS = 200
 WEKA = Path("/usr/share/java/weka.jar")
 RPART = """
 rows <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE, na.strings = "?")
@@ -52,11 +53,14 @@ def other_program(path, command):
         file, start = f"{folder}/rows.csv", time.perf_counter()
         with duckdb.connect(path, read_only=True) as connection:
             connection.table("train").write_csv(file, na_rep="?")
-        output = subprocess.run([*command, file], capture_output=True, text=True, check=True).stdout
-    return {
+        try:
+            output = subprocess.check_output([*command, file], text=True, timeout=MOST_SECONDS)
+            outcome = {"leaves": int(re.search(r"Number of Leaves\s*:\s*(\d+)", output)[1])}
+        except subprocess.TimeoutExpired:
+            outcome = {"stopped unfinished after": MOST_SECONDS}
+    return outcome | {
         "seconds": time.perf_counter() - start,
         "peak_mb": resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024,
-        "leaves": int(re.search(r"Number of Leaves\s*:\s*(\d+)", output)[1]),
     }
 
 

@@ -41,7 +41,8 @@ def _texts(connection: duckdb.DuckDBPyConnection, objects: pd.Series[Any]) -> pd
         raise SqlclassError(
             f"Column {objects.name!r} holds values of unlike kinds. {error}"
         ) from None
-    return texts[texts.columns[0]].astype("string")
+    column: pd.Series[Any] = texts.iloc[:, 0]
+    return column.astype("string")
 
 
 def _as_spelt(name: str) -> exp.DataType:
