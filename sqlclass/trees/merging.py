@@ -218,7 +218,7 @@ class _Batch:
             for at in np.flatnonzero(allowed.sum(axis=(1, 2)) > 1):
                 rivals = np.flatnonzero(allowed[at])
                 found = self.pairs[:3, nodes[at]].reshape(3, -1)[:, rivals]
-                best[at] = rivals[_least_significant(found.T.tolist())]
+                best[at] = rivals[_most_alike(found.T.tolist())]
         return best
 
     def _tested(self, pairs: Floats) -> Floats:
@@ -279,7 +279,7 @@ class _Batch:
         return prefixes
 
 
-def _least_significant(found: list[list[float]]) -> int:
+def _most_alike(found: list[list[float]]) -> int:
     """Among the tests with the largest p-value, the first that has the smallest statistic."""
     rivals, most_lenient = [], -math.inf
     for at in sorted(range(len(found)), key=lambda at: found[at][0]):
