@@ -10,6 +10,7 @@ from sqlglot import exp
 from sqlclass import expressions as ex
 from sqlclass.data.source import Source, select
 from sqlclass.engines.base import COLUMNS_AT_ONCE, Workspace, unions
+from sqlclass.engines.names import table_of
 
 _NAME = "sqlclass_shared_rows"
 # Queries that share their rows all run at once, and each then needs up to half of this.
@@ -33,7 +34,7 @@ class Rereading:
         """Expressions over the rows, to be read once by a query that is run through this class."""
         if not self._shares:
             return self.source.select(columns, self.condition)
-        return select(self.source.engine, exp.Table(this=ex.name(_NAME)), columns)
+        return select(self.source.engine, table_of([_NAME]), columns)
 
     def rows_of_each(self, queries: Sequence[ex.Expr]) -> list[tuple[Any, ...]]:
         return [row for one in self._statements(queries) for row in self.source.engine.rows(one)]

@@ -101,7 +101,8 @@ class Exits:
             exits.append(of_missing(node_id))
             if question:
                 exits += self._known_exits(node_id, question, features[-1] in by_code, exits[-1])
-            exits += [exits[starts[-1]]] * (starts[-1] + run - len(exits))
+            if run:  # The rest of the run repeats the exit for missing values.
+                exits += [exits[starts[-1]]] * (starts[-1] + run - len(exits))
 
         def listed(name: str, values: Numbers, index: ex.Expr = self._slot) -> ex.Expr:
             self._lists[name + rank] = values

@@ -100,12 +100,13 @@ def _readable(column: pd.Series[Any]) -> pd.Series[Any]:
     if kind == "float16":
         return column.astype("float32")
     if kind == "object":
-        held = pd.api.types.infer_dtype(column.dropna())
+        known = column.dropna()
+        held = pd.api.types.infer_dtype(known)
         if held in ("floating", "mixed-integer-float"):
             return column.astype("Float64")
         if held in ("integer", "boolean", "string"):
             # Beside a missing value, whole numbers would pass through doubles.
-            return column.dropna().convert_dtypes().reindex(column.index)
+            return known.convert_dtypes().reindex(column.index)
         if held == "decimal":
             # For one NaN or infinity, DuckDB would keep only seven digits of them all.
             is_finite = not column.isin([math.inf, -math.inf]).any()
